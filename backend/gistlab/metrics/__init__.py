@@ -1,0 +1,1 @@
+"""How good a summary is: ROUGE, and whether the source supports it."""

@@ -1,0 +1,25 @@
+"""How large an input may be. A dataset may have any size: the limits apply to each of its records."""
+
+from gistlab.errors import InputError
+
+MAX_FILE_BYTES = 50_000_000
+MAX_UNPACKED_BYTES = 200_000_000  # A Word file is a zip archive, and can grow a thousandfold.
+MAX_WORDS = 500_000
+MAX_CHARACTERS = 5_000_000
+MAX_WORD_CHARACTERS = 10_000
+
+
+def check_document(text: str, name: str = "The document") -> None:
+    """Refuse a text that has no words or is too long. `name` is the subject of the message."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
+    if not any(character.isalnum() for character in text):
+        raise InputError(f"{name} has no words.")
+    words = text.split()
+    if len(words) > MAX_WORDS:
+        raise InputError(f"{name} has {len(words):,} words, and the limit is {MAX_WORDS:,}.")
+    if (longest := max(map(len, words))) > MAX_WORD_CHARACTERS:
+        raise InputError(
+            f"{name} has {longest:,} characters in a row with no space, "
+            f"and the limit is {MAX_WORD_CHARACTERS:,}."
+        )

@@ -1,0 +1,49 @@
+"""Chooses where a model runs, and in what precision."""
+
+import os
+from dataclasses import dataclass
+
+import torch
+
+from gistlab.errors import ModelError
+
+_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "int8": torch.float32}
+
+
+@dataclass(frozen=True)
+class Placement:
+    device: torch.device
+    precision: str
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """The type of the activations. With int8, only the matrix products are in integers."""
+        return _DTYPES[self.precision]
+
+
+def choose_placement() -> Placement:
+    """The fastest device and precision here, unless GISTLAB_DEVICE or GISTLAB_PRECISION says otherwise."""
+    best = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    name = os.environ.get("GISTLAB_DEVICE") or best
+    try:
+        device = torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ModelError(f"GISTLAB_DEVICE is {name}, which torch cannot use on this computer.") from error
+    usable = _precisions(device)
+    precision = os.environ.get("GISTLAB_PRECISION") or usable[0]
+    if precision not in usable:
+        raise ModelError(f"GISTLAB_PRECISION is {precision}, but {name} offers {', '.join(usable)}.")
+    return Placement(device, precision)
+
+
+def _precisions(device: torch.device) -> list[str]:
+    """Those that the device can run, fastest first. Without hardware support, bf16 is the slowest."""
+    if device.type == "cuda":
+        native_bf16, int8 = torch.cuda.is_bf16_supported(including_emulation=False), []
+    elif device.type == "cpu":
+        has = torch.cpu.get_capabilities()
+        native_bf16 = bool(has.get("avx512_bf16") or has.get("amx_bf16"))
+        int8 = ["int8"] if has.get("avx2") and "fbgemm" in torch.backends.quantized.supported_engines else []
+    else:
+        native_bf16, int8 = False, []
+    return ["bf16", *int8, "fp32"] if native_bf16 else [*int8, "fp32", "bf16"]

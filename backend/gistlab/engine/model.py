@@ -1,0 +1,153 @@
+"""A seq2seq model as the rest of gistlab sees it: texts in, streamed texts out, and nothing written twice.
+
+Its tokenizer and weights are loaded when first needed, so that cached outputs cost no loading.
+"""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from gistlab.engine import checkpoint
+from gistlab.errors import ModelError
+from gistlab.settings import home
+
+if TYPE_CHECKING:
+    from gistlab.engine.network import Network
+
+_CACHE_BYTES = 256 * 2**20
+_CACHE_FORMAT = 1  # raise it when a change to the engine changes what is written
+_UNSTATED_INPUT_LIMIT = 512
+# Typical prose, from which int8 takes the range of each channel.
+_SAMPLE = (
+    "Between 2014 and 2019, Dr. Okafor's team followed 1,270 patients (mean age 58) in Leeds, and found no "
+    'link between the drug and kidney damage. "We were surprised," she told reporters on Tuesday. the model '
+    "predicts a 3.5% rise in energy costs , which congress has not yet funded . Further trials are planned."
+)
+
+
+@dataclass(frozen=True)
+class Decoding:
+    beams: int = 1
+    new_tokens: int = 128
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str = ""
+    started: bool = False
+    done: bool = False
+
+
+class Model:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.folder = checkpoint.fetch(name)
+        self.loading_seconds = 0.0
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        with self._loading():
+            import transformers
+
+            transformers.logging.set_verbosity_error()
+            transformers.logging.disable_progress_bar()
+            return transformers.AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
+
+    @cached_property
+    def network(self) -> "Network":
+        (sample,) = self.encode([_SAMPLE])
+        with self._loading():
+            from gistlab.engine.network import Network
+
+            return Network(self.folder, self._config, sample)
+
+    @cached_property
+    def _config(self) -> Any:
+        with self._loading():
+            from transformers import AutoConfig
+
+            return AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+
+    @cached_property
+    def input_limit(self) -> int:
+        """The most tokens that the model reads."""
+        stated = [self.tokenizer.model_max_length, getattr(self._config, "max_position_embeddings", None)]
+        return min((limit for limit in stated if limit and limit < 10**6), default=_UNSTATED_INPUT_LIMIT)
+
+    @cached_property
+    def _prefix(self) -> str:
+        """What T5 and its like must be told first."""
+        tasks = getattr(self._config, "task_specific_params", None) or {}
+        return tasks.get("summarization", {}).get("prefix") or ""
+
+    @property
+    def room(self) -> int:
+        """The tokens left for text, beside those that every input has."""
+        return (
+            self.input_limit - len(self.encode([""])[0]) - 4
+        )  # a first word can take more without its space
+
+    def count_tokens(self, sentences: Sequence[str]) -> list[int]:
+        """How much of `room` each sentence takes when they are joined by spaces."""
+        spaced = [" " + sentence for sentence in sentences]
+        return [
+            len(ids)
+            for ids in self.tokenizer(spaced, add_special_tokens=False, split_special_tokens=True).input_ids
+        ]
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        """The model's inputs. A "</s>" in a text is text, and not the end token."""
+        prompts = [self._prefix + text for text in texts]
+        return self.tokenizer(
+            prompts, truncation=True, max_length=self.input_limit, split_special_tokens=True
+        ).input_ids
+
+    def write(self, texts: Sequence[str], decoding: Decoding) -> Iterator[list[Output]]:
+        """Summarize each text. Yields the state of them all as it changes; stop reading to cancel."""
+        from diskcache import Cache
+
+        placement = [os.environ.get(name) for name in ("GISTLAB_DEVICE", "GISTLAB_PRECISION")]
+        settings = repr((_CACHE_FORMAT, checkpoint.fingerprint(self.folder), placement, decoding))
+        keys = [hashlib.sha256((settings + text).encode(errors="replace")).hexdigest() for text in texts]
+        with Cache(home() / "outputs", size_limit=_CACHE_BYTES) as cache:
+            outputs = [
+                Output() if (text := cache.get(key)) is None else Output(text, True, True) for key in keys
+            ]
+            yield list(outputs)
+            for batch in self._batches([i for i, output in enumerate(outputs) if not output.done]):
+                sources = self.encode([texts[i] for i in batch])
+                for steps in self.network.write(sources, decoding.beams, decoding.new_tokens):
+                    for source, tokens, done in steps:
+                        text = self.tokenizer.decode(tokens, skip_special_tokens=True).strip()
+                        outputs[batch[source]] = Output(text, True, done)
+                        if done:
+                            cache.set(keys[batch[source]], text)
+                    yield list(outputs)
+
+    def _batches(self, indices: list[int]) -> Iterator[list[int]]:
+        """As few batches as can be, of nearly equal size."""
+        count = -(-len(indices) // self.network.batch_size) if indices else 0
+        for i in range(count):
+            yield indices[i * len(indices) // count : (i + 1) * len(indices) // count]
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        except ModelError:
+            raise
+        except Exception as error:  # a damaged or foreign folder fails in any of three libraries
+            reason = (str(error).strip().splitlines() or [type(error).__name__])[0].split(". ")[0].rstrip(".")
+            raise ModelError(f"The model {self.name} cannot be loaded as a summarizer: {reason}.") from error
+        self.loading_seconds += time.perf_counter() - start
+
+
+@lru_cache(maxsize=2)  # the backbone and one advisor
+def load_model(name: str) -> Model:
+    return Model(name)

@@ -1,0 +1,142 @@
+"""Chooses the next tokens of one output, greedily or by beam search, as transformers' `generate` does."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+# How many tokens to draft when the output's last 1, 2, 3 or 4 tokens match the source.
+_DRAFT_LENGTHS = (1, 3, 5, 8)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A checkpoint's generation settings. Lengths count the start token."""
+
+    start: int
+    end: int
+    max_length: int
+    min_length: int = 0
+    beams: int = 1
+    forced_first: int | None = None
+    forced_last: int | None = None
+    no_repeat: int = 0
+    length_penalty: float = 1.0
+    early_stopping: bool = False
+
+    def forced(self, length: int) -> int | None:
+        if length == self.max_length - 1 and self.forced_last is not None:
+            return self.forced_last
+        return self.forced_first if length == 1 else None
+
+    def banned(self, tokens: list[int]) -> list[int]:
+        banned = [self.end] if len(tokens) < self.min_length else []
+        if n := self.no_repeat:
+            tail = tokens[len(tokens) - n + 1 :]
+            banned += [tokens[i + n - 1] for i in range(len(tokens) - n + 1) if tokens[i : i + n - 1] == tail]
+        return banned
+
+    def constrain(self, scores: Tensor, tokens: list[int]) -> Tensor:
+        """Apply the rules, in place, to the scores of the token that follows `tokens`."""
+        if (forced := self.forced(len(tokens))) is not None:
+            scores.fill_(-torch.inf)[forced] = 0
+        elif banned := self.banned(tokens):
+            scores[banned] = -torch.inf
+        return scores
+
+    def ends(self, tokens: list[int]) -> bool:
+        return tokens[-1] == self.end or len(tokens) >= self.max_length
+
+
+class Search(Protocol):
+    tokens: list[int]  # the best output so far, with its start token
+    done: bool
+
+    def feed(self) -> list[list[int]]:
+        """For each beam, its last token and any guesses at what follows."""
+
+    def advance(self, logits: Tensor) -> list[int]:
+        """Take the logits of all that was fed. Returns the beam that each beam now continues."""
+
+
+class Greedy:
+    """Summaries mostly copy, so it drafts from the source, and keeps what the model would have written."""
+
+    def __init__(self, rules: Rules, source: list[int]) -> None:
+        self.rules, self.source = rules, source
+        self.tokens, self.done = [rules.start], False
+        self.draft: list[int] = []
+        self.places: dict[int, list[int]] = defaultdict(list)
+        for place, token in enumerate(source):
+            self.places[token].append(place)
+
+    def feed(self) -> list[list[int]]:
+        forced = self.rules.forced(len(self.tokens))
+        guess = self._copy() if forced is None else [forced]
+        self.draft = guess[: self.rules.max_length - len(self.tokens) - 1]
+        return [self.tokens[-1:] + self.draft]
+
+    def advance(self, logits: Tensor) -> list[int]:
+        for scores, guess in zip(logits.cpu(), [*self.draft, None], strict=True):
+            self.tokens.append(int(self.rules.constrain(scores, self.tokens).numpy().argmax()))
+            self.done = self.rules.ends(self.tokens)
+            if self.done or self.tokens[-1] != guess:
+                break
+        return [0]
+
+    def _copy(self) -> list[int]:
+        """What follows the longest match of the output's end in the source."""
+        matches = [(self._matched(place), -place) for place in self.places.get(self.tokens[-1], ())]
+        if not matches:
+            return []
+        length, place = max(matches)
+        return self.source[1 - place :][: _DRAFT_LENGTHS[min(length, len(_DRAFT_LENGTHS)) - 1]]
+
+    def _matched(self, place: int) -> int:
+        length = 1
+        while (
+            length <= min(place, len(self.tokens) - 1)
+            and self.source[place - length] == self.tokens[-1 - length]
+        ):
+            length += 1
+        return length
+
+
+class Beam:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.tokens, self.done = [rules.start], False
+        self.live = [self.tokens] * rules.beams
+        self.scores = [0.0] + [-1e9] * (rules.beams - 1)  # equal beams would only repeat each other
+        self.finished: list[tuple[float, list[int]]] = []
+
+    def feed(self) -> list[list[int]]:
+        return [tokens[-1:] for tokens in self.live]
+
+    def advance(self, logits: Tensor) -> list[int]:
+        rules, scores = self.rules, logits.log_softmax(1)
+        for row, tokens in zip(scores, self.live, strict=True):
+            rules.constrain(row, tokens)
+        best = (scores + scores.new_tensor(self.scores)[:, None]).flatten().topk(2 * rules.beams)
+        divisor = len(self.live[0]) ** rules.length_penalty
+        live = []
+        for rank, (score, index) in enumerate(zip(best.values.tolist(), best.indices.tolist(), strict=True)):
+            parent, token = divmod(index, scores.shape[1])
+            tokens = [*self.live[parent], token]
+            if not rules.ends(tokens):
+                live.append((score, tokens, parent))
+            elif rank < rules.beams and score > -1e8:
+                self.finished.append((score / divisor, tokens))
+        self.finished = sorted(self.finished, key=lambda pair: -pair[0])[: rules.beams]
+        full = len(self.finished) == rules.beams
+        self.done = not live or (
+            full and (rules.early_stopping or live[0][0] / divisor <= self.finished[-1][0])
+        )
+        if self.done:
+            self.tokens = self.finished[0][1]
+            return list(range(rules.beams))
+        self.scores, self.live, parents = (list(column) for column in zip(*live[: rules.beams], strict=True))
+        self.tokens = self.live[0]
+        return parents

@@ -1,0 +1,73 @@
+"""Finds where sentences start and end, in ordinary prose and in the benchmarks' tokenized text."""
+
+import re
+from collections.abc import Iterator
+
+import nupunkt
+
+from gistlab.text.words import count_words
+
+Span = tuple[int, int]
+
+# No real sentence is this long. It is a table or a transcript, and is cut into passages.
+_RUN_ON_WORDS = 150
+_PASSAGE = re.compile(r"\S+(?:[^\S\n]+\S+){0,29}")
+_UP_TO_WIDE_STOP = re.compile(r"[^。！？।\s][^。！？।]*[。！？।]*")
+_PRECEDING_ABBREVIATION = re.compile(
+    r"(?:^|[\s(\[])(?:al|figs?|eqs?|eqns?|refs?|sec|sect|tab|no|nos|vs|cf|resp|inc|ltd|co|dr|st|pp|vol|ca"
+    r"|approx|phys|rev|lett|nucl|eur|spp?|(?:[a-z]\.)+[a-z]) ?$"
+)
+_TOKENIZED_STOP = re.compile(r"(?<= )[.?!](?=\s|$)(?!\s+[,;)\]?*.])|[.?!](?=[^\S\n]*\n)|\n\s*\n")
+_SPECIES_INITIAL = re.compile(r"\b[A-Z]\.$")
+
+
+def is_tokenized(text: str) -> bool:
+    """Whether the text is lower-cased with spaces before its full stops, as PubMed and arXiv are."""
+    spaced = text.count(" .")
+    return 4 * spaced > text.count(".\n") + text.count(". ") and len(re.findall("[A-Z]", text)) < spaced / 4
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Each sentence's place in the text, without the white space around it."""
+    spans = _tokenized_spans(text) if is_tokenized(text) else _prose_spans(text)
+    return [piece for span in spans for piece in _pieces(text, span)]
+
+
+def split_sentences(text: str) -> list[str]:
+    """The sentences, each on one line."""
+    return [" ".join(text[start:end].split()) for start, end in sentence_spans(text)]
+
+
+def tokenize_like_benchmarks(text: str) -> str:
+    """Prose in the style that `is_tokenized` recognises, so that its words count as the source's do."""
+    spaced = re.sub(r"[()\[\];]|[,:](?!\d)|[.?!]$|(?<=[a-z])[-/](?=[a-z])", r" \g<0> ", text.lower())
+    return " ".join(spaced.split())
+
+
+def _tokenized_spans(text: str) -> Iterator[Span]:
+    # The benchmarks' own line breaks often fall in the middle of a sentence, so full stops decide.
+    start = 0
+    for stop in _TOKENIZED_STOP.finditer(text):
+        if stop[0] != "." or not _PRECEDING_ABBREVIATION.search(
+            text[max(0, stop.start() - 12) : stop.start()]
+        ):
+            yield start, stop.end()
+            start = stop.end()
+    yield start, len(text)
+
+
+def _prose_spans(text: str) -> list[Span]:
+    spans: list[Span] = []
+    for start, end in nupunkt.sentence_spans(text, line_breaks=True):
+        if spans and text[start].islower() and _SPECIES_INITIAL.search(text, max(0, start - 5), spans[-1][1]):
+            start = spans.pop()[0]  # "C. elegans"
+        spans.append((start, end))
+    return spans
+
+
+def _pieces(text: str, span: Span) -> Iterator[Span]:
+    for part in _UP_TO_WIDE_STOP.finditer(text, *span):
+        if count_words(part[0]) > _RUN_ON_WORDS:
+            yield from (passage.span() for passage in _PASSAGE.finditer(text, *part.span()))
+        else:
+            yield part.start(), part.start() + len(part[0].rstrip())

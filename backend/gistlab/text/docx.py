@@ -1,0 +1,61 @@
+"""The body of a Word file. Headers, footnotes and comments are other parts of it, and stay unread."""
+
+import io
+import re
+import zipfile
+import zlib
+from typing import Any
+
+from gistlab.errors import InputError
+from gistlab.text.limits import MAX_UNPACKED_BYTES
+from gistlab.text.paragraphs import join_paragraphs, superscript
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # The container of both encrypted files and the old .doc format.
+_FURNITURE_STYLE = re.compile(r"^toc|table of|^(foot|end)note|\bcode\b|preformatted|verbatim", re.IGNORECASE)
+_PARAGRAPHS = ".//w:p[not(ancestor::w:tbl or ancestor::w:txbxContent)]"
+_RUNS = (
+    ".//w:r[not(ancestor::w:txbxContent or ancestor::w:del or ancestor::w:moveFrom"
+    " or w:rPr/w:vanish[not(@w:val='0' or @w:val='false')])]"
+)
+
+
+def read_docx(data: bytes) -> str:
+    document = _open(data)
+    furniture = {style.style_id for style in document.styles if _FURNITURE_STYLE.search(style.name or "")}
+    paragraphs = document.element.xpath(_PARAGRAPHS)
+    texts = (_text(paragraph) for paragraph in paragraphs if paragraph.style not in furniture)
+    return join_paragraphs(part for text in texts for part in re.split(r"\n\s*\n", text))
+
+
+def _open(data: bytes) -> Any:
+    import docx
+
+    if data.startswith(_COMPOUND_FILE):
+        raise InputError("it is encrypted or in the old .doc format, so save it as .docx with no password.")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) <= MAX_UNPACKED_BYTES:
+                return docx.Document(io.BytesIO(data))
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        SyntaxError,
+        ValueError,
+    ) as error:
+        raise InputError("it is damaged, or is not a Word file.") from error
+    raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+
+
+def _text(paragraph: Any) -> str:
+    """A paragraph with its tracked changes accepted, or nothing if it is only a link."""
+    runs = paragraph.xpath(_RUNS)
+    if all(run.getparent().tag.endswith("}hyperlink") or not run.text.strip() for run in runs):
+        return ""
+    text = ""
+    for run in runs:
+        raised = run.rPr is not None and run.rPr.superscript
+        text += superscript(text, run.text) if raised else run.text
+    return text

@@ -1,0 +1,248 @@
+import csv
+import gzip
+import io
+import json
+import os
+from pathlib import Path
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from gistlab.errors import InputError
+from gistlab.text.datasets import BadRecord, Record, is_dataset, read_dataset
+
+ROWS = [
+    {"id": "a", "document": ' The café said "no";\nit closed, at last. ', "reference": "It closed."},
+    {"id": "b", "document": "Rain fell.", "reference": None},
+]
+RECORDS = [Record("a", (ROWS[0]["document"],), ("It closed.",)), Record("b", ("Rain fell.",))]
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def table(rows, header=None, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows([header or rows[0], *(row.values() for row in rows)])
+    return text.getvalue()
+
+
+def parquet(rows):
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), data := io.BytesIO())
+    return data.getvalue()
+
+
+WRITERS = {"a.jsonl": jsonl, "a.txt": jsonl, "a.json": json.dumps, "a.csv": table, "a.parquet": parquet}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, content):
+        data = content.encode() if isinstance(content, str) else content
+        (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def read(save):
+    return lambda name, content: list(read_dataset(save(name, content)))
+
+
+@pytest.mark.parametrize("packed", ["", ".gz"])
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_same_records(save, name, packed):
+    path = save(name + packed, WRITERS[name](ROWS))
+    assert is_dataset(path)
+    assert list(read_dataset(path)) == RECORDS
+
+
+@settings(
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(
+    st.sampled_from(list(WRITERS)), st.lists(st.text(" \t\r\n\u2028\"',;\\{}[]é語x"), min_size=1, max_size=4)
+)
+def test_a_document_is_kept_exactly_as_given(read, name, texts):
+    documents = [f"{text}word{text}" for text in texts]
+    records = read(name, WRITERS[name]([{"document": document} for document in documents]))
+    assert records == [Record(str(number), (text,)) for number, text in enumerate(documents, 1)]
+
+
+@pytest.mark.parametrize(
+    ("row", "record"),
+    [
+        (
+            {
+                "article_id": "p1",
+                "article_text": ["a .", "b ."],
+                "abstract_text": ["<S> c . </S>", "<S> d . </S>"],
+            },
+            Record("p1", ("a .\nb .",), ("c .\nd .",)),
+        ),
+        ({"article": "A.", "abstract": "B."}, Record("1", ("A.",), ("B.",))),
+        ({"id": 0, "report": "A.", "summary": "B."}, Record("0", ("A.",), ("B.",))),
+        (
+            {"document": "A. NEWLINE_CHAR NEWLINE_CHAR B. ||||| C. |||||", "summary": "– D."},
+            Record("1", ("A.\n\nB.", "C."), ("D.",)),
+        ),
+        ({"text": ["A.", "B."], "summary": ["C.", "D."]}, Record("1", ("A.\nB.",), ("C.\nD.",))),
+        ({"document": "A.", "references": ["B.", "", ["C.", "D."]]}, Record("1", ("A.",), ("B.", "C.\nD."))),
+        (
+            {"documents": ["A.", "", "B."], "summaries": {"System X": "C.", "y": None}},
+            Record("1", ("A.", "", "B."), (), {"System X": "C."}),
+        ),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv"])
+def test_the_benchmarks_forms_are_read_as_they_are(read, name, row, record):
+    assert read(name, WRITERS[name]([row])) == [record]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        jsonl(ROWS),
+        json.dumps(ROWS, indent=2).encode("utf-16"),
+        json.dumps({"version": 1, "data": ROWS}),
+        json.dumps({"data": ROWS}, indent=2),
+        "".join(json.dumps(row, indent=2) for row in ROWS),
+    ],
+    ids=["lines", "array", "wrapped", "wrapped and indented", "objects in a row"],
+)
+def test_json_may_be_lines_an_array_or_a_wrapped_list(read, content):
+    assert read("a.json", content) == RECORDS
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table(ROWS, delimiter=";"),
+        table(ROWS, delimiter="\t").encode("utf-16"),
+        table(ROWS).encode("utf-8-sig"),
+        table(ROWS).encode("cp1252"),
+        table(ROWS, header=["ID", "Document ", "REFERENCE"]),
+        "Report\n\nSaved in May,,\n" + table(ROWS) + ",,\n\n",
+        "sep=;\n" + table(ROWS, delimiter=";"),
+        table(ROWS[:1]) + table(ROWS[1:]),
+    ],
+    ids=["semicolons", "tabs", "mark", "windows", "case", "title", "hint", "repeated header"],
+)
+def test_a_table_reads_the_same_however_it_was_saved(read, content):
+    assert read("a.csv", content) == RECORDS
+
+
+def test_an_array_named_as_json_lines_is_read(read):
+    assert read("a.jsonl", json.dumps(ROWS, indent=2)) == RECORDS
+
+
+@pytest.mark.parametrize("cell", ["""["It's A.", "B."]""", """["It's A.", 'B.']""", """["It's A."\n 'B.']"""])
+def test_a_cell_may_hold_a_list_as_json_python_or_numpy_writes_it(read, cell):
+    assert read("a.csv", table([{"documents": cell}])) == [Record("1", ("It's A.", "B."))]
+
+
+def test_a_table_may_give_each_system_a_column(read):
+    assert read("a.csv", "document,summaries.Lead-3\nA.,B.\n") == [Record("1", ("A.",), (), {"Lead-3": "B."})]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.json"])
+def test_a_very_long_document_is_read_whole(read, name):
+    rows = [{"document": "Rain fell. " * 30_000}] * 2
+    assert [record.documents for record in read(name, WRITERS[name](rows))] == [(rows[0]["document"],)] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"document": "Cut sho', "not valid JSON"),
+        ("[1, 2]", "not a JSON object"),
+        ('{"title": "A."}', "no text under"),
+        ('{"document": 7}', '"document" holds 7'),
+        ('{"document": "..."}', "no words"),
+        ('{"document": "A \\ud83d"}', "broken character"),
+        ('{"document": "A.", "summaries": ["B."]}', "each system"),
+        (json.dumps({"documents": ["a " * 300_000] * 2}), "600,000 words"),
+    ],
+    ids=lambda value: value[:25],
+)
+def test_a_bad_record_is_named_and_the_rest_go_on(read, line, cause):
+    first, bad, last = read("a.jsonl", f"{jsonl(ROWS[:1])}\n{line}\n{jsonl(ROWS[1:])}")
+    assert [first, last] == RECORDS
+    assert bad.id == "2"
+    assert "record 2 (line 3) of " in bad.error and "a.jsonl" in bad.error and cause in bad.error
+
+
+def test_a_row_with_a_stray_comma_is_not_misread(read):
+    bad, good = read("a.csv", "document,reference\nRain fell, then snow.,Wet.\nSun.,Dry.\n")
+    assert "3 cells, but the header has 2" in bad.error
+    assert good == Record("2", ("Sun.",), ("Dry.",))
+
+
+def test_an_oversized_line_is_skipped(read, monkeypatch):
+    monkeypatch.setattr("gistlab.text.rows.MAX_FILE_BYTES", 200)
+    bad, *rest = read("a.jsonl", jsonl([{"document": "Rain. " * 100}, *ROWS]))
+    assert "larger than the limit" in bad.error
+    assert rest == RECORDS
+
+
+def test_records_come_before_the_damage_further_on_is_met(tmp_path, monkeypatch):
+    monkeypatch.setattr("gistlab.text.rows._SAMPLE_BYTES", 1001)
+    path = tmp_path / "a.jsonl.gz"
+    path.write_bytes(gzip.compress(jsonl(ROWS * 500).encode())[:-20])
+    *good, bad = read_dataset(path)
+    assert good[:200] == RECORDS * 100
+    assert "cut short" in bad.error
+
+
+def test_a_json_array_that_breaks_off_keeps_its_first_records(read):
+    good, bad = read("a.json", json.dumps(ROWS, indent=1)[:-30])
+    assert good == RECORDS[0]
+    assert "at line 9, it is not valid JSON" in bad.error
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", "\n", "no records"),
+        ("a.json", "[]", "no records"),
+        ("a.csv", "", "no records"),
+        ("a.csv", "id,document\n", "no records"),
+        ("a.csv", "name,body\nA,B\n", "no header row"),
+        ("a.csv", "id,body\nA,B\n", "no header row"),
+        ("a.csv", "document,Document\nA,B\n", "two columns"),
+        ("a.json", "Rain fell.", "not valid JSON"),
+        ("a.jsonl", b"\0\1\2", "binary"),
+        ("a.parquet", "Rain fell.", "not a Parquet file"),
+        ("a.xlsx", "Rain fell.", "ends in one of"),
+    ],
+)
+def test_a_file_with_no_readable_record_is_refused(read, name, content, cause):
+    with pytest.raises(InputError, match=f"^Cannot read .*{name}: .*{cause}"):
+        read(name, content)
+
+
+def test_a_missing_dataset_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.csv: there is no such file"):
+        next(read_dataset(tmp_path / "gone.csv"))
+
+
+def test_documents_are_not_datasets(save, tmp_path):
+    paths = [save("a.txt", "{Braces} open this essay."), save("b.txt", b"\0"), save("a.md", jsonl(ROWS))]
+    assert not any(map(is_dataset, [*paths, tmp_path / "gone.txt", Path("-")]))
+
+
+@pytest.mark.skipif("GISTLAB_TEST_DATA" not in os.environ, reason="GISTLAB_TEST_DATA is not set")
+@pytest.mark.parametrize(("name", "count"), [("long/pubmed_test", 100), ("clusters/multinews_500_test", 500)])
+def test_real_benchmarks_have_no_bad_record(name, count):
+    records = list(read_dataset(Path(os.environ["GISTLAB_TEST_DATA"]) / f"{name}.jsonl.gz"))
+    assert len(records) == count
+    assert not any(isinstance(record, BadRecord) for record in records)

@@ -1,1 +1,22 @@
-"""A workbench for controllable summarization."""
+"""A workbench for controllable summarization.
+
+The names are imported when first used, so that `import gistlab` and `gistlab --help` are instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gistlab.errors import GistlabError
+    from gistlab.factorsum.summary import summarize
+    from gistlab.metrics.rouge import rouge
+
+__all__ = ["GistlabError", "rouge", "summarize"]
+
+_MODULES = {"GistlabError": "errors", "rouge": "metrics.rouge", "summarize": "factorsum.summary"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'gistlab' has no attribute '{name}'")
+    return getattr(import_module(f"gistlab.{_MODULES[name]}"), name)

@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from gistlab.errors import ModelError
 from gistlab.settings import DEFAULT_MODEL, DEFAULT_MODEL_BYTES
@@ -28,14 +30,41 @@ def local_folder(name: str) -> Path | None:
     return None if _lacks(folder) else folder
 
 
-def fetch(name: str) -> Path:
+def fetch(name: str, progress_bar: Any = None) -> Path:
     """The model's folder, after downloading whatever is missing."""
     from huggingface_hub import snapshot_download
 
     if folder := local_folder(name):
         return folder
     with _explained(name):
-        return _checked(name, Path(snapshot_download(name, allow_patterns=_FILES)))
+        return _checked(name, Path(snapshot_download(name, allow_patterns=_FILES, tqdm_class=progress_bar)))
+
+
+def download(name: str) -> Iterator[int]:
+    """Fetch the model, yielding the bytes received so far. Stop reading to cancel."""
+    from tqdm import tqdm
+
+    received, cancelled = 0, False
+
+    class Counter(tqdm):
+        def update(self, n: float | None = 1) -> None:
+            nonlocal received
+            if cancelled:
+                raise InterruptedError
+            super().update(n)
+            received = max(received, int(self.n))
+
+        def display(self, *_: Any, **__: Any) -> None:
+            pass
+
+    with ThreadPoolExecutor(1) as pool:
+        fetching = pool.submit(fetch, name, Counter)
+        try:
+            while wait([fetching], timeout=0.3).not_done:
+                yield received
+        finally:
+            cancelled = True
+        fetching.result()
 
 
 def download_bytes(name: str) -> int:

@@ -44,10 +44,12 @@ class Output:
 
 
 class Model:
+    loading_seconds = 0.0  # of all models so far, so that timings can leave it out
+
     def __init__(self, name: str) -> None:
         self.name = name
-        self.folder = checkpoint.fetch(name)
-        self.loading_seconds = 0.0
+        with self._loading():
+            self.folder = checkpoint.fetch(name)
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -145,7 +147,7 @@ class Model:
         except Exception as error:  # a damaged or foreign folder fails in any of three libraries
             reason = (str(error).strip().splitlines() or [type(error).__name__])[0].split(". ")[0].rstrip(".")
             raise ModelError(f"The model {self.name} cannot be loaded as a summarizer: {reason}.") from error
-        self.loading_seconds += time.perf_counter() - start
+        Model.loading_seconds += time.perf_counter() - start
 
 
 @lru_cache(maxsize=2)  # the backbone and one advisor

@@ -3,9 +3,11 @@
 import heapq
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, count, islice
 
-from gistlab.engine.model import Decoding, Model, Output
+from gistlab.engine.model import Decoding, Model, load_model
+from gistlab.factorsum.options import Options
 from gistlab.text.document import Document
 
 PAPER_VIEWS = 20  # n_d
@@ -14,17 +16,27 @@ PAPER_BEAMS = 4
 ROUND_VIEWS = 5
 _LEAST_TOKENS = 150  # given less than this to summarize, a model invents
 
-View = list[int]  # sentence numbers, in document order
+DocumentView = list[int]  # sentence numbers, in document order
 
 
-def sample_views(sentences: int, seed: int) -> Iterator[View]:
+@dataclass(frozen=True)
+class View:
+    """A summary view, as far as it has been written, and the document view that it summarizes."""
+
+    sentences: DocumentView
+    text: str
+    started: bool = True
+    done: bool = True
+
+
+def sample_views(sentences: int, seed: int) -> Iterator[DocumentView]:
     """The paper's views, without end: each a fresh random fifth of the sentences."""
     rng = random.Random(seed)
     while True:
         yield sorted(rng.sample(range(sentences), max(1, round(SAMPLING_FACTOR * sentences))))
 
 
-def deal_rounds(lengths: Sequence[int], room: int, seed: int) -> Iterator[list[View]]:
+def deal_rounds(lengths: Sequence[int], room: int, seed: int) -> Iterator[list[DocumentView]]:
     """Rounds without end. Each deals every sentence to exactly one view, and no view overfills `room`."""
     lengths = [min(length, room) for length in lengths]
     total = sum(lengths)
@@ -35,9 +47,9 @@ def deal_rounds(lengths: Sequence[int], room: int, seed: int) -> Iterator[list[V
         yield _deal(order, lengths, fewest, room)
 
 
-def _deal(order: list[int], lengths: Sequence[int], fewest: int, room: int) -> list[View]:
+def _deal(order: list[int], lengths: Sequence[int], fewest: int, room: int) -> list[DocumentView]:
     """Give each sentence to the emptiest view, or to a new one if that has no room for it."""
-    views: list[View] = [[] for _ in range(fewest)]
+    views: list[DocumentView] = [[] for _ in range(fewest)]
     loads = [(0, view) for view in range(fewest)]
     for sentence in order:
         if loads[0][0] + lengths[sentence] > room:
@@ -49,20 +61,24 @@ def _deal(order: list[int], lengths: Sequence[int], fewest: int, room: int) -> l
     return [sorted(view) for view in views if view]
 
 
-def view_texts(document: Document, model: Model, number: int | None, seed: int, paper: bool) -> list[str]:
-    """The first `number` document views, or by default the paper's twenty or one whole round."""
-    sentences = [sentence.text for sentence in document.sentences]
-    if paper:
-        views = list(islice(sample_views(len(sentences), seed), number or PAPER_VIEWS))
-    else:
-        rounds = deal_rounds(model.count_tokens(sentences), model.room, seed)
-        views = list(islice(chain.from_iterable(rounds), number)) if number else next(rounds)
-    return [" ".join(sentences[i] for i in view) for view in views]
+def document_views(document: Document, model: Model, options: Options) -> list[DocumentView]:
+    """The first `options.views` views, or else `options.rounds` whole rounds."""
+    if options.paper:
+        number = options.views or PAPER_VIEWS * options.rounds
+        return list(islice(sample_views(len(document.sentences), options.seed), number))
+    lengths = model.count_tokens([sentence.text for sentence in document.sentences])
+    rounds = deal_rounds(lengths, model.room, options.seed)
+    return list(
+        islice(
+            chain.from_iterable(rounds if options.views else islice(rounds, options.rounds)), options.views
+        )
+    )
 
 
-def write_views(
-    document: Document, model: Model, number: int | None = None, seed: int = 0, paper: bool = False
-) -> Iterator[list[Output]]:
-    """The summary views (Equation 2), as they are being written."""
-    decoding = Decoding(beams=PAPER_BEAMS if paper else 1)
-    return model.write(view_texts(document, model, number, seed, paper), decoding)
+def write_views(document: Document, options: Options) -> Iterator[list[View]]:
+    """The summary views (Equation 2), again and again as they are being written."""
+    model = load_model(options.model)
+    views = document_views(document, model, options)
+    texts = [" ".join(document.sentences[i].text for i in view) for view in views]
+    for outputs in model.write(texts, Decoding(beams=PAPER_BEAMS if options.paper else 1)):
+        yield [View(view, *vars(output).values()) for view, output in zip(views, outputs, strict=True)]

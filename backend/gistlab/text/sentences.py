@@ -18,6 +18,7 @@ _PRECEDING_ABBREVIATION = re.compile(
     r"|approx|phys|rev|lett|nucl|eur|spp?|(?:[a-z]\.)+[a-z]) ?$"
 )
 _TOKENIZED_STOP = re.compile(r"(?<= )[.?!](?=\s|$)(?!\s+[,;)\]?*.])|[.?!](?=[^\S\n]*\n)|\n\s*\n")
+_BEFORE_LOWER_CASE = re.compile(r"<n>|(?:(?<=[a-z]{4}\.)|(?<=[a-z]{4} \.)|(?<=\) \.))(?<!approx\.) (?=[a-z])")
 _SPECIES_INITIAL = re.compile(r"\b[A-Z]\.$")
 
 
@@ -36,6 +37,11 @@ def sentence_spans(text: str) -> list[Span]:
 def split_sentences(text: str) -> list[str]:
     """The sentences, each on one line."""
     return [" ".join(text[start:end].split()) for start, end in sentence_spans(text)]
+
+
+def split_written(text: str) -> list[str]:
+    """The sentences of a model's output, which may open in lower case or be divided by PEGASUS's "<n>"."""
+    return [sentence for part in _BEFORE_LOWER_CASE.split(text) for sentence in split_sentences(part)]
 
 
 def tokenize_like_benchmarks(text: str) -> str:

@@ -1,0 +1,3 @@
+from gistlab.cli.main import main
+
+main()

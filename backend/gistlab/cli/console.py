@@ -1,0 +1,51 @@
+"""What the commands share: reading an input, results to standard output, and all else to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one line per result.")]
+
+# A document's control characters would be commands to the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def read_input(path: Path) -> str:
+    from gistlab.text.files import STANDARD_INPUT, read_document, read_file
+    from gistlab.text.limits import MAX_FILE_BYTES
+
+    if str(path) == "-":
+        return read_document(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), STANDARD_INPUT)
+    return read_file(path)
+
+
+def print_text(text: str) -> None:
+    print(_CONTROL.sub("", text), flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def tell(message: str) -> None:
+    print(_CONTROL.sub("", message), file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
+    """A function to report progress with. It draws only on a terminal, and leaves nothing behind."""
+    if not sys.stderr.isatty():
+        yield lambda what, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda what, done, total: bar.update(task, description=what, completed=done, total=total)

@@ -1,0 +1,31 @@
+"""The `gistlab` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import sys
+
+import typer
+
+from gistlab.cli import score, serve, summarize, train
+from gistlab.errors import GistlabError
+
+app = typer.Typer(
+    help="A workbench for controllable summarization.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(serve.serve)
+app.command()(summarize.summarize)
+app.command()(score.score)
+app.add_typer(train.app, name="train")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app()
+    except GistlabError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

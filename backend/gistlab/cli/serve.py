@@ -1,0 +1,63 @@
+"""The launcher. The server's safe settings are in .streamlit/config.toml, which lies beside app.py."""
+
+import os
+import socket
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from typer import Option
+
+from gistlab.errors import InputError
+
+_EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=1, max=65535)] = 8501,
+    public_url: Annotated[
+        str | None, Option(help="The address that others use; its host is allowed.")
+    ] = None,
+    browser: Annotated[bool, Option(help="Open the researcher's link.")] = True,
+    public_demo: Annotated[
+        bool, Option("--public-demo", help="Let anyone summarize, without the token.")
+    ] = False,
+) -> None:
+    """Start the app, and print the researcher's link."""
+    import tomllib
+
+    from streamlit.web import cli
+
+    folder = app_folder()
+    hosts = tomllib.loads((folder / ".streamlit" / "config.toml").read_text())["server"]["allowedHosts"]
+    hosts += [socket.gethostname() if host in _EVERY_INTERFACE else host]
+    flags = [f"--server.address={host}", f"--server.port={port}"]
+    if public_url:
+        url = urlsplit(public_url)
+        if url.scheme not in ("http", "https") or not url.hostname:
+            raise InputError(f"The public URL must look like https://example.org, and not {public_url}.")
+        hosts.append(url.hostname)
+        flags.append(f"--server.corsAllowedOrigins={url.scheme}://{url.netloc}")
+    _check_free(host, port)
+    os.environ |= {
+        "GISTLAB_OPEN_BROWSER": "1" * browser,
+        "GISTLAB_PUBLIC_DEMO": "1" * public_demo,
+        "GISTLAB_PUBLIC_URL": public_url or "",
+    }
+    flags += [f"--server.allowedHosts={name}" for name in hosts]
+    cli.main(["run", str(folder / "app.py"), *flags], prog_name="streamlit")
+
+
+def app_folder() -> Path:
+    """Where app.py is: inside the installed package, or at the top of a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "web" if (package / "web" / "app.py").exists() else package.parents[1]
+
+
+def _check_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        raise InputError(f"Cannot listen on {host}, port {port}: {reason}.") from error

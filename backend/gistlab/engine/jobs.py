@@ -1,0 +1,100 @@
+"""The table of jobs that the worker process runs, one at a time. Asking twice for a job starts it once."""
+
+import hashlib
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from typing import Any
+
+from gistlab.engine.worker import send
+from gistlab.errors import InputError
+
+MAX_WAITING = 32
+_KEPT = 64  # finished jobs
+_PATIENCE = 150  # seconds; a browser polls once a minute from a tab in the background
+
+
+@dataclass(eq=False)
+class Job:
+    request: tuple[Callable[..., Iterator[Any]], tuple[Any, ...]] | None
+    state: str = "waiting"  # then running, and at last done, failed or cancelled
+    value: Any = None  # the latest that it yielded
+    error: str = ""
+    watchers: dict[str, float] = field(default_factory=dict)  # when each last looked
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("waiting", "running")
+
+    def watch(self, watcher: str) -> None:
+        self.watchers[watcher] = time.monotonic()
+
+    def release(self, watcher: str) -> None:
+        """A job that nobody watches is cancelled."""
+        self.watchers.pop(watcher, None)
+
+    @property
+    def wanted(self) -> bool:
+        return any(time.monotonic() - seen < _PATIENCE for seen in list(self.watchers.values()))
+
+
+class JobQueue:
+    def __init__(self) -> None:
+        self._jobs: dict[bytes, Job] = {}
+        self._waiting: SimpleQueue[Job] = SimpleQueue()
+        self._lock = threading.Lock()
+        self._worker: subprocess.Popen[bytes] | None = None
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def submit(self, watcher: str, function: Callable[..., Iterator[Any]], *arguments: Any) -> Job:
+        """The job for this call of a generator function. One that failed or was cancelled starts again."""
+        key = hashlib.sha256(repr((function.__module__, function.__name__, arguments)).encode()).digest()
+        with self._lock:
+            job = self._jobs.get(key)
+            if job and job.state not in ("failed", "cancelled"):
+                job.watch(watcher)
+                return job
+            if sum(other.active and other.wanted for other in self._jobs.values()) >= MAX_WAITING:
+                raise InputError(f"{MAX_WAITING} jobs are already waiting for the model; try again later.")
+            for old in [old for old, other in self._jobs.items() if not other.active][:-_KEPT]:
+                del self._jobs[old]
+            self._jobs[key] = job = Job((function, arguments))
+            job.watch(watcher)
+            self._waiting.put(job)
+            return job
+
+    def _serve(self) -> None:
+        while True:
+            job = self._waiting.get()
+            try:
+                state = self._run(job) if job.wanted else "cancelled"
+            except (EOFError, OSError, pickle.UnpicklingError):
+                state, job.error = "failed", "The model's process stopped, perhaps for lack of memory."
+                if self._worker:
+                    self._worker.kill()
+                    self._worker.communicate()
+            job.request, job.state = None, state
+
+    def _run(self, job: Job) -> str:
+        if self._worker is None or self._worker.poll() is not None:
+            # -P keeps the current folder, which may be anyone's downloads, off the import path.
+            command = [sys.executable, "-P", "-m", "gistlab.engine.worker"]
+            self._worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        requests, replies = self._worker.stdin, self._worker.stdout
+        assert requests and replies
+        job.state = "running"
+        send(requests, job.request)
+        while True:
+            state, value = pickle.load(replies)
+            if state == "failed":
+                job.error = value
+            else:
+                job.value = value
+            if state != "running":
+                return state
+            send(requests, job.wanted)

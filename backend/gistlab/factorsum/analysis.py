@@ -1,0 +1,132 @@
+"""One document and its views, ready to answer any budget and guidance at once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from gistlab.factorsum.candidates import Candidate, paper_candidates, quoted_candidates, view_candidates
+from gistlab.factorsum.combiner import Combiner, shortlist
+from gistlab.factorsum.energy import CeilingEnergy, PaperEnergy
+from gistlab.factorsum.features import Floats
+from gistlab.factorsum.guidance import (
+    BIGRAM_WEIGHT,
+    Guidance,
+    Texts,
+    consensus,
+    raised_by_views,
+    steering,
+    unigram_overlap,
+)
+from gistlab.factorsum.options import DEFAULT_BUDGET
+from gistlab.factorsum.pool import Pool
+from gistlab.factorsum.predictor import SHIPPED, load_predictor
+from gistlab.factorsum.source import Source
+from gistlab.factorsum.views import PAPER_VIEWS, View
+from gistlab.metrics.rouge import oracle_sentence
+from gistlab.text.ngrams import Ints, Ngrams, find, is_bigram
+from gistlab.text.sentences import split_written
+
+_SHORTLIST = 200  # candidates, for each thousand words of the budget
+
+Chooser = Callable[[int], list[int]]  # from a budget to the pool's candidates, in reading order
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the user adds to a guidance."""
+
+    texts: Texts = field(default_factory=Texts)
+    weight: float = 1.0
+    pinned: tuple[Candidate, ...] = ()
+    banned: frozenset[int] = frozenset()  # source sentences
+
+
+class Reading:
+    """All that depends on the document alone, and so is kept while views arrive."""
+
+    def __init__(self, text: str, predictor: Path | None = None) -> None:
+        self.source, self._predictor = Source.of(text), predictor or SHIPPED
+
+    @cached_property
+    def quoted(self) -> list[Candidate]:
+        return quoted_candidates(self.source)
+
+    @cached_property
+    def predicted(self) -> Floats:
+        return load_predictor(self._predictor).predict(self.source)
+
+
+class Analysis:
+    def __init__(self, reading: Reading, views: Sequence[View] = (), paper: bool = False) -> None:
+        self.reading, self.source, self.views, self.paper = reading, reading.source, views, paper
+        if paper:
+            self.from_views = paper_candidates(self.source, views)
+            self.pool = Pool(self.from_views, one_per_sentence=False)
+        else:
+            self.from_views = view_candidates(self.source, views, reading.quoted)
+            self.pool = Pool(reading.quoted + [c for c in self.from_views if c.generated])
+
+    def chooser(self, guidance: Guidance, wishes: Wishes) -> Chooser | None:
+        """None if the guidance's text is not known, or the guidance is not one of this method's."""
+        text = guidance.text(self.source, wishes.texts, DEFAULT_BUDGET)
+        if text is None or (self.paper and not guidance.in_paper):
+            return None
+        return self._paper_chooser(guidance, wishes) if self.paper else self._chooser(guidance, text, wishes)
+
+    def on_pool(self, worth: Floats) -> Floats:
+        """From a row for each of the source's n-grams to a row for each of the pool's."""
+        rows = find(self.source.keys, self.pool.keys)
+        placed = np.zeros((len(rows), worth.shape[1]), np.float32)
+        placed[rows >= 0] = worth[rows[rows >= 0]]
+        return placed
+
+    @cached_property
+    def _predicted(self) -> Floats:
+        rounds = sum(len(view.sentences) for view in self.views) / len(self.source.sentences)
+        said = [view.text for view in self.views]
+        return self.on_pool(raised_by_views(self.source, self.reading.predicted, said, rounds))
+
+    def _chooser(self, guidance: Guidance, text: str, wishes: Wishes) -> Chooser:
+        pool, candidates = self.pool, self.pool.candidates
+        if guidance.base == "views":
+            worth, candidates = np.zeros((len(pool.keys), 1), np.float32), self.from_views or candidates
+        elif guidance.base == "consensus":
+            worth = self.on_pool(consensus(self.source, [view.text for view in self.views]))
+        else:
+            worth = self._predicted + wishes.weight * steering(pool.keys, text) if text else self._predicted
+        worth = worth * np.where(is_bigram(pool.keys), np.float32(BIGRAM_WEIGHT), np.float32(1))[:, None]
+        allowed, pinned = self._allowed(candidates, wishes), self._pinned(wishes)
+
+        @cache
+        def combiner(thousands: int) -> Combiner:
+            best = shortlist(pool, worth, allowed, _SHORTLIST * thousands)
+            # Some short sentences too, so that a small budget, or the end of one, can be filled.
+            shortest = allowed[np.argsort(pool.words[allowed], kind="stable")[:3]]
+            return Combiner(pool, worth, CeilingEnergy(), np.union1d(best, shortest), pinned)
+
+        return lambda budget: sorted(
+            combiner(budget // 1000 + 1).choose(budget), key=pool.sentence.__getitem__
+        )
+
+    def _paper_chooser(self, guidance: Guidance, wishes: Wishes) -> Chooser:
+        pool, allowed, pinned = self.pool, self._allowed(self.from_views, wishes), self._pinned(wishes)
+
+        @cache
+        def follower(text: str) -> Chooser:
+            guide, sentences = Ngrams.of([text]), split_written(text)
+            energy = PaperEnergy(guide.words, patience=len(self.views) or PAPER_VIEWS)
+            combiner = Combiner(pool, unigram_overlap(pool.keys, guide), energy, allowed, pinned)
+            place = cache(lambda c: oracle_sentence(pool.candidates[c].text, sentences) if sentences else 0)
+            return lambda budget: sorted(combiner.choose(budget), key=place)
+
+        return lambda budget: follower(guidance.text(self.source, wishes.texts, budget) or "")(budget)
+
+    def _allowed(self, candidates: Sequence[Candidate], wishes: Wishes) -> Ints:
+        wanted = (c for c in candidates if c.eligible and c.sentence not in wishes.banned)
+        return np.array([self.pool.index[candidate] for candidate in wanted], np.intp)
+
+    def _pinned(self, wishes: Wishes) -> list[int]:
+        return [self.pool.index[candidate] for candidate in wishes.pinned if candidate in self.pool.index]

@@ -1,0 +1,70 @@
+"""Every guidance's summary at every budget, all scored by one yardstick."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from gistlab.factorsum.analysis import Analysis, Wishes
+from gistlab.factorsum.guidance import GUIDANCES
+from gistlab.factorsum.predictor import TYPICAL_LENGTH, USES
+from gistlab.metrics.rouge import Score, Scorer
+from gistlab.text.ngrams import is_bigram
+
+_STEP, _SMALLEST, _LARGEST = 10, 20, 600
+
+Yardstick = Callable[[tuple[int, ...]], tuple[float, float]]  # from candidates to ROUGE-1 and ROUGE-2 F1
+
+
+@dataclass(frozen=True)
+class Point:
+    chosen: tuple[int, ...]  # the pool's candidates, in reading order
+    rouge1: float
+    rouge2: float
+
+
+def budget_grid(source_words: int, including: int) -> list[int]:
+    """The slider's stops: up to 600 words or the whole source, and as far as a larger budget that was asked for."""
+    largest = max(min(_LARGEST, source_words + _STEP), including, 2 * _SMALLEST)
+    step = _STEP * -(-largest // _LARGEST)
+    return sorted({*range(max(_SMALLEST, step), largest + 1, step), including})
+
+
+def curves(analysis: Analysis, wishes: Wishes, budgets: Sequence[int]) -> dict[str, list[Point]]:
+    """A line for each guidance whose text is known. Without a reference, the scores are estimates."""
+    reference = wishes.texts.reference
+    score = cache(_against(analysis, reference) if reference else _expected(analysis))
+    lines = {}
+    for name, guidance in GUIDANCES.items():
+        if choose := analysis.chooser(guidance, wishes):
+            choices = [tuple(choose(budget)) for budget in budgets]
+            lines[name] = [Point(chosen, *score(chosen)) for chosen in choices]
+    return lines
+
+
+def _against(analysis: Analysis, reference: str) -> Yardstick:
+    rouge1, rouge2 = Scorer("rouge1", reference), Scorer("rouge2", reference)
+
+    def score(chosen: tuple[int, ...]) -> tuple[float, float]:
+        summary = "\n".join(analysis.pool.candidates[c].text for c in chosen)
+        return rouge1(summary).f1, rouge2(summary).f1
+
+    return score
+
+
+def _expected(analysis: Analysis) -> Yardstick:
+    """The F1 that the predictor expects against a reference of typical length."""
+    pool = analysis.pool
+    overlap, order = analysis.on_pool(analysis.reading.predicted).cumsum(1), is_bigram(pool.keys)
+    rows_of = cache(pool.rows_of)
+
+    def score(chosen: tuple[int, ...]) -> tuple[float, float]:
+        if not chosen:
+            return 0.0, 0.0
+        rows, uses = np.unique(np.concatenate([rows_of(c) for c in chosen]), return_counts=True)
+        unigrams, bigrams = np.bincount(order[rows], overlap[rows, np.minimum(uses, USES) - 1], 2).tolist()
+        tokens = int(pool.tokens[list(chosen)].sum())
+        return Score.of(unigrams, tokens, TYPICAL_LENGTH).f1, Score.of(bigrams, tokens, TYPICAL_LENGTH).f1
+
+    return score

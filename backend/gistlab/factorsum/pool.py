@@ -1,0 +1,58 @@
+"""Candidates laid out as arrays for the combiner, and which of them repeat each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+
+from gistlab.factorsum.candidates import Candidate
+from gistlab.text.ngrams import Ints, Ngrams
+from gistlab.text.words import count_words, plain_words
+
+_REDUNDANCY_THRESHOLD = 0.4  # t
+_COMPARED_WORDS = 30
+
+
+class Pool:
+    """`owner`, `row` and `repeat` have an entry for each use of an n-gram, in the order of the candidates."""
+
+    def __init__(self, candidates: Sequence[Candidate], one_per_sentence: bool = True) -> None:
+        """With `one_per_sentence`, candidates that rest on the same source sentence exclude each other."""
+        self.candidates, self.one_per_sentence = list(candidates), one_per_sentence
+        self.index = {candidate: i for i, candidate in enumerate(candidates)}
+        uses = Ngrams.of([candidate.text for candidate in candidates])
+        self.words = np.array([count_words(candidate.text) for candidate in candidates], np.intp)
+        self.tokens = uses.lengths
+        self.keys, row = np.unique(uses.keys, return_inverse=True)
+        pairs = np.sort(uses.text * len(self.keys) + row)
+        self.owner, self.row = np.divmod(pairs, max(len(self.keys), 1))
+        self.repeat = np.arange(len(pairs)) - np.searchsorted(pairs, pairs)  # earlier uses in its sentence
+        self.sentence = np.array([c.sentence for c in candidates], np.intp)
+        self.leans = np.array([c.leans for c in candidates], bool)
+        quoted = {c.sentence: i for i, c in enumerate(candidates) if not c.generated}
+        self.needs = np.array([quoted.get(c.sentence - 1, -1) for c in candidates], np.intp)
+        self._plain: dict[int, tuple[str, list[str]]] = {}
+        self._repeats: dict[int, dict[int, bool]] = {}
+
+    def rows_of(self, candidate: int) -> Ints:
+        start, end = self.owner.searchsorted([candidate, candidate + 1])
+        return self.row[start:end]
+
+    def redundant(self, candidate: int, others: Ints) -> NDArray[np.bool_]:
+        known, wanted = self._repeats.setdefault(candidate, {}), others.tolist()
+        known |= {other: self._is_redundant(candidate, other) for other in wanted if other not in known}
+        repeats = np.array([known[other] for other in wanted])
+        return repeats | (self.sentence[others] == self.sentence[candidate]) & self.one_per_sentence
+
+    def _is_redundant(self, one: int, other: int) -> bool:
+        """As in the authors' program: one contains the other, or their openings are few edits apart."""
+        (a, a_words), (b, b_words) = self._words(one), self._words(other)
+        distance = Levenshtein.distance(a_words, b_words)
+        return a in b or b in a or distance <= _REDUNDANCY_THRESHOLD * (len(a_words) + len(b_words))
+
+    def _words(self, candidate: int) -> tuple[str, list[str]]:
+        if candidate not in self._plain:
+            words = plain_words(self.candidates[candidate].text)
+            self._plain[candidate] = f" {' '.join(words)} ", words[:_COMPARED_WORDS]
+        return self._plain[candidate]

@@ -1,0 +1,126 @@
+"""Stemmed ROUGE (Lin, 2004). ROUGE-1, 2 and Lsum equal rouge-score's; SU4 counts as ROUGE-1.5.5 does."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, pairwise
+
+from gistlab.text.words import stem
+
+Tokens = Sequence[str]
+
+_TOKEN = re.compile("[a-z0-9]+")
+_LONGEST_SKIP = 4
+
+
+@dataclass(frozen=True)
+class Score:
+    precision: float
+    recall: float
+    f1: float
+
+    @classmethod
+    def of(cls, overlap: float, summary_size: float, reference_size: float) -> "Score":
+        if not overlap:
+            return cls(0.0, 0.0, 0.0)
+        precision, recall = overlap / summary_size, overlap / reference_size
+        return cls(precision, recall, 2 * precision * recall / (precision + recall))
+
+
+@dataclass(frozen=True)
+class Rouge:
+    rouge1: Score
+    rouge2: Score
+    rougeLsum: Score
+    rougeSU4: Score
+
+
+def rouge(summary: str, reference: str | Sequence[str]) -> Rouge:
+    """Score a summary. Both texts have a sentence a line. Of several references, each metric takes its best."""
+    return Rouge(*(Scorer(metric, reference)(summary) for metric in _UNITS))
+
+
+class Scorer:
+    """One metric against fixed references, which are counted once for any number of summaries."""
+
+    def __init__(self, metric: str, references: str | Sequence[str]) -> None:
+        self.metric = metric
+        texts = [references] if isinstance(references, str) else references
+        self.references = [(lines, self._count(lines)) for lines in map(_lines, texts)]
+
+    def __call__(self, summary: str) -> Score:
+        lines = _lines(summary)
+        units = self._count(lines)
+        scores = []
+        for reference_lines, reference_units in self.references:
+            wanted = _union_lcs(reference_lines, lines) if self.metric == "rougeLsum" else reference_units
+            overlap = sum(min(units[unit], wanted[unit]) for unit in units.keys() & wanted.keys())
+            scores.append(Score.of(overlap, units.total(), reference_units.total()))
+        return max(scores, key=lambda score: score.f1)
+
+    def _count(self, lines: list[Tokens]) -> Counter:
+        return _UNITS[self.metric](list(chain.from_iterable(lines)))
+
+
+def oracle_sentence(sentence: str, among: Sequence[str]) -> int:
+    """Which of the sentences has the highest ROUGE-1 + ROUGE-2 F1 with this one."""
+    scorers = Scorer("rouge1", sentence), Scorer("rouge2", sentence)
+    return max(range(len(among)), key=lambda i: sum(score(among[i]).f1 for score in scorers))
+
+
+@lru_cache(maxsize=4096)  # a curve's summaries are made of the same few sentences
+def tokenize(line: str) -> Tokens:
+    return tuple(stem(token) for token in _TOKEN.findall(line.lower()))
+
+
+def _lines(text: str) -> list[Tokens]:
+    return [tokenize(line) for line in text.split("\n")]
+
+
+def _skip_bigrams_and_unigrams(tokens: Tokens) -> Counter:
+    # ROUGE-1.5.5 counts a unigram only where a skip-bigram starts, and so never the last word.
+    pairs = (zip(tokens, tokens[gap:], strict=False) for gap in range(1, _LONGEST_SKIP + 2))
+    return Counter(chain(tokens[:-1], *pairs))
+
+
+_UNITS: dict[str, Callable[[Tokens], Counter]] = {
+    "rouge1": Counter,
+    "rouge2": lambda tokens: Counter(pairwise(tokens)),
+    "rougeLsum": Counter,
+    "rougeSU4": _skip_bigrams_and_unigrams,
+}
+
+
+def _union_lcs(reference: list[Tokens], summary: list[Tokens]) -> Counter:
+    """The reference's tokens that lie on a longest common subsequence with some summary sentence."""
+    hits: Counter = Counter()
+    for line in reference:
+        places: dict[str, int] = {}
+        for place, token in enumerate(line):
+            places[token] = places.get(token, 0) | 1 << place
+        hits.update(line[i] for i in {i for other in summary for i in _lcs(line, places, other)})
+    return hits
+
+
+def _lcs(line: Tokens, places: dict[str, int], other: Tokens) -> list[int]:
+    """Places in `line`, with ties broken as rouge-score breaks them.
+
+    A column of the usual table is one integer, with a zero bit where the length grows (Hyyrö, 2004).
+    """
+    full = (1 << len(line)) - 1
+    columns = [full]
+    for token in other:
+        matches = columns[-1] & places.get(token, 0)
+        columns.append((columns[-1] + matches | columns[-1] - matches) & full)
+    found, i, j = [], len(line), len(other)
+    while i and j:
+        if line[i - 1] == other[j - 1]:
+            i, j = i - 1, j - 1
+            found.append(i)
+        elif columns[j] >> (i - 1) & 1:
+            i -= 1
+        else:
+            j -= 1
+    return found

@@ -1,0 +1,135 @@
+"""The Long document page: FactorSum, live."""
+
+import streamlit as st
+
+from gistlab.errors import GistlabError, InputError
+from gistlab.factorsum.analysis import Analysis, Reading, Wishes
+from gistlab.factorsum.guidance import Texts
+from gistlab.factorsum.options import MAX_ROUNDS, NO_MODEL, Options
+from gistlab.factorsum.summary import caveats
+from gistlab.settings import DEFAULT_MODEL
+from gistlab.text.words import count_words
+from pages.widgets.access import is_researcher, require_access
+from pages.widgets.common import remember, show_problem
+from pages.widgets.document_input import Given, document_input
+from pages.widgets.explorer import Marks, chosen_guidance, explorer, select_guidance
+from pages.widgets.live_views import list_views, live_advice, live_views
+from pages.widgets.model_jobs import Slot
+
+VISITOR_WORDS, VISITOR_ROUNDS = 30_000, 3
+GUIDE_CHARACTERS = 20_000
+
+
+def most_rounds() -> int:
+    return MAX_ROUNDS if is_researcher() else VISITOR_ROUNDS
+
+
+def steering_inputs(given: Given) -> tuple[str, str, float]:
+    own = st.text_area(
+        "Your words", key="own", height=68, max_chars=GUIDE_CHARACTERS, placeholder="Keywords, or a text to steer by",
+        on_change=lambda: select_guidance("own" if st.session_state["own"].strip() else "predicted"),
+    )  # fmt: skip
+    weight = st.slider(
+        "Steering", 0.0, 4.0, 1.0, 0.25, key="weight", bind="query-params",
+        help="How hard the lead, the advisor, your words or the reference pull on the summary.",
+    )  # fmt: skip
+    # Each document has a reference of its own, so a new one never keeps the last one's.
+    reference = st.text_area(
+        "Reference", given.reference, key=f"reference {hash(given.text)}", height=100, max_chars=GUIDE_CHARACTERS,
+        placeholder="Paste an abstract to see real ROUGE", help="Only the Reference guidance reads it; the curve is scored by it.",
+    )  # fmt: skip
+    return own.strip(), reference.strip(), weight
+
+
+def expert_inputs() -> tuple[Options, str]:
+    """The settings of the views, and the advisor's name."""
+    model = advisor = ""
+    with st.expander("Expert settings"):
+        if is_researcher():
+            about = "A name on the Hugging Face Hub, or a folder."
+            model = st.text_input(
+                "Model",
+                key="model",
+                bind="query-params",
+                placeholder=DEFAULT_MODEL,
+                help=f"{about} Type none for no model.",
+            )
+            advisor = st.text_input(
+                "Advisor", key="advisor", bind="query-params", placeholder="The same model", help=about
+            )
+        rounds = st.number_input(
+            "Rounds of views",
+            1,
+            most_rounds(),
+            key="rounds",
+            bind="query-params",
+            help="Each round reads every sentence once.",
+        )
+        seed = st.number_input("Seed", 0, 2**31, key="seed", bind="query-params")
+        paper = st.toggle(
+            "As published",
+            key="paper",
+            bind="query-params",
+            help="Twenty random views with beam search, and only their sentences, unchecked.",
+        )
+    model = model.strip() or DEFAULT_MODEL
+    advisor = advisor.strip() or (DEFAULT_MODEL if model == NO_MODEL else model)
+    return Options(model=model, rounds=rounds, seed=seed, paper=paper), advisor
+
+
+def more_views() -> None:
+    st.session_state["rounds"] += 1
+
+
+def workbench(given: Given) -> None:
+    with st.sidebar:
+        own, reference, weight = steering_inputs(given)
+        options, advisor = expert_inputs()
+    if not is_researcher() and count_words(given.text) > VISITOR_WORDS:
+        raise InputError(f"This public demo takes documents of up to {VISITOR_WORDS:,} words.")
+    reading = remember("reading", given.text, lambda: Reading(given.text))
+    marks = remember("marks", reading, Marks)
+    advised: set[str] = remember("advised", reading, set)  # the advisors that were asked about this document
+    if chosen_guidance() == "advisor":
+        advised.add(advisor)
+
+    with st.container():
+        views = live_views(reading.source.document, options)
+        advice = live_advice(given.text, advisor if advisor in advised else None)
+    paper = options.paper and (bool(views) or options.model == NO_MODEL)
+    analysis = remember("analysis", (reading, views, paper), lambda: Analysis(reading, views, paper))
+    wishes = Wishes(
+        Texts(own or None, advice, reference or None), weight, tuple(marks.pinned), frozenset(marks.banned)
+    )
+    if views:
+        origin = f"FactorSum{' as published' * paper}, with {len(views)} view{'s' * (len(views) > 1)} by {options.model}"
+    else:
+        origin = "Extractive draft: the document's own sentences, with no views by a model"
+    used = Options(model=options.model if views else NO_MODEL, paper=paper, guidance_text=own or None)
+    explorer(
+        analysis, wishes, marks, origin, remember("notes", (reading, used), lambda: caveats(used, reading))
+    )
+
+    with st.expander("Views: what the model wrote about each sample of sentences"):
+        list_views(advice)
+        busy = not views or Slot.named("views").active
+        st.button("Write more views", on_click=more_views, disabled=busy or options.rounds >= most_rounds())
+
+
+def page() -> None:
+    require_access()
+    st.html("<style>.stMainBlockContainer{padding:3.2rem 2rem 2rem}</style>")
+    st.sidebar.title("gistlab")
+    try:
+        with st.sidebar:
+            given = document_input()
+        if given:
+            workbench(given)
+            return
+        st.info("Upload or paste a document in the sidebar, and its summary appears here.")
+    except GistlabError as error:
+        show_problem(str(error))
+    Slot.named("views").clear()
+
+
+page()

@@ -1,0 +1,90 @@
+"""Who may use the app. The researcher's link carries a token, which becomes a cookie at once."""
+
+import hashlib
+import os
+import secrets
+import threading
+import webbrowser
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from functools import cache
+from urllib.parse import quote, urlencode
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from gistlab import settings
+
+_COOKIE_DAYS = 90
+_token = cache(settings.token)
+
+
+def _cookie() -> tuple[str, str]:
+    """Its name and value. Browsers share cookies between ports, so each token has a name of its own."""
+    digest = hashlib.sha256(_token().encode()).hexdigest()
+    return f"gistlab_{hashlib.sha256(digest.encode()).hexdigest()[:8]}", digest
+
+
+def _has_token(cookies: Mapping[str, str]) -> bool:
+    name, value = _cookie()
+    return secrets.compare_digest(cookies.get(name, "").encode(), value.encode())
+
+
+def _may_summarize(cookies: Mapping[str, str]) -> bool:
+    return bool(os.environ.get("GISTLAB_PUBLIC_DEMO")) or _has_token(cookies)
+
+
+def is_researcher() -> bool:
+    return _has_token(st.context.cookies)
+
+
+def require_access() -> None:
+    """Stop the page here for anyone who may not summarize."""
+    if not _may_summarize(st.context.cookies):
+        st.title("gistlab")
+        st.info(
+            "This app is private. Open the link, with its token, that was printed when the server started."
+        )
+        st.stop()
+
+
+class TokenMiddleware:
+    """Takes the token out of the address bar, and keeps strangers from the routes that no page guards."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        response = self._answer(Request(scope)) if scope["type"] == "http" else None
+        await (response or self.app)(scope, receive, send)
+
+    def _answer(self, request: Request) -> Response | None:
+        if (given := request.query_params.get("token")) is not None:
+            rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+            path = "/" + quote(request.url.path.strip("/"))  # never "//", which would name another host
+            response = RedirectResponse(f"{path}?{rest}" if rest else path, status_code=303)
+            if secrets.compare_digest(given.encode(), _token().encode()):
+                secure = request.url.scheme == "https"
+                response.set_cookie(*_cookie(), max_age=_COOKIE_DAYS * 86400, httponly=True, secure=secure)
+            return response
+        path = request.url.path
+        if "/_stcore/upload_file" in path and not _may_summarize(request.cookies):
+            return PlainTextResponse("This app is private.", status_code=403)
+        return None
+
+
+@asynccontextmanager
+async def announce(_app: object) -> AsyncIterator[None]:
+    """Print the researcher's link as the server starts, and open it if `gistlab serve` says so."""
+    host = st.get_option("server.address")
+    host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    query = "/?" + urlencode({"token": _token()})
+    link = f"http://{host}:{st.get_option('server.port')}{query}"
+    print(f"gistlab is running at {link}", flush=True)
+    if public := os.environ.get("GISTLAB_PUBLIC_URL"):
+        print(f"From elsewhere, your link is {public.rstrip('/')}{query}", flush=True)
+    if os.environ.get("GISTLAB_OPEN_BROWSER"):
+        threading.Timer(0.3, webbrowser.open, [link]).start()
+    yield

@@ -1,0 +1,26 @@
+"""Small things that every page needs: its files, safe messages, and results kept between reruns."""
+
+import html
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import streamlit as st
+
+ASSETS = Path(__file__).resolve().parents[2] / "assets"
+
+_T = TypeVar("_T")
+
+
+def show_problem(message: str) -> None:
+    """`st.error` renders Markdown, and a message may quote a file's or a model's name."""
+    style = "padding:.7rem 1rem;border-radius:.5rem;background:#d55e0022;border-left:4px solid #d55e00"
+    st.html(f'<div role="alert" style="{style}">{html.escape(message)}</div>')
+
+
+def remember(slot: str, key: object, compute: Callable[[], _T]) -> _T:
+    """The last result for this slot in this session, computed again only when the key changes."""
+    kept = st.session_state.get(f"remembered {slot}")
+    if kept is None or kept[0] != key:
+        kept = st.session_state[f"remembered {slot}"] = (key, compute())
+    return kept[1]

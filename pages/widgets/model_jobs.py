@@ -1,0 +1,113 @@
+"""A session's hold on the worker's jobs: starting, following and stopping them, and the first download."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import streamlit as st
+
+from gistlab.engine import checkpoint
+from gistlab.engine.jobs import Job, JobQueue
+from gistlab.errors import GistlabError
+from pages.widgets.access import is_researcher
+from pages.widgets.common import show_problem
+
+_POLL_SECONDS = 0.4
+
+
+@st.cache_resource(show_spinner=False)
+def _queue() -> JobQueue:
+    return JobQueue()
+
+
+class Slot:
+    """One kind of work. Asking for other work in the same slot gives up the job before."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.watcher = name, secrets.token_hex(8)
+        self.request: tuple[Any, ...] | None = None
+        self.job: Job | None = None
+        self.stopped = False
+
+    @staticmethod
+    def named(name: str) -> "Slot":
+        return st.session_state.setdefault(f"slot {name}", Slot(name))
+
+    @property
+    def active(self) -> bool:
+        return self.job is not None and self.job.active and not self.stopped
+
+    def follow(self, function: Callable[..., Iterator[Any]], *arguments: Any) -> Job:
+        abandoned = self.job is not None and self.job.state == "cancelled" and not self.stopped
+        if self.job is None or abandoned or self.request != (function, arguments):
+            self.clear()
+            self.job = _queue().submit(self.watcher, function, *arguments)
+            self.request = function, arguments
+        return self.job
+
+    def stop(self) -> None:
+        self.stopped = True
+        if self.job:
+            self.job.release(self.watcher)
+
+    def clear(self) -> None:
+        self.stop()
+        self.job, self.stopped = None, False
+
+    def show(
+        self, describe: Callable[[Any], tuple[float, str]], outdated: Callable[[Any], bool] = lambda _: False
+    ) -> None:
+        """Draw the progress, or why there is none. The page runs again at the end, or when it is `outdated`."""
+        job = self.job
+        if job is None or job.state == "done":
+            return
+
+        @st.fragment(run_every=_POLL_SECONDS)
+        def poll() -> None:
+            if not self.active or outdated(job.value):
+                st.rerun()
+            job.watch(self.watcher)
+            share, text = describe(job.value) if job.state == "running" else (0.0, "Waiting for the model…")
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.progress(min(share, 1.0), text)
+                st.button("Stop", key=f"stop {self.name}", on_click=self.stop)
+
+        if self.active:
+            poll()
+            return
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if job.error:
+                show_problem(job.error)
+            st.button(
+                "Try again" if job.error else f"Continue the {self.name}",
+                key=f"again {self.name}",
+                on_click=self.clear,
+            )
+
+
+def model_is_ready(name: str, role: str) -> bool:
+    """Whether the model is on this computer. If not, offer to download it, and say how large it is."""
+    slot, asked = Slot.named(f"download of the {role}"), f"download {role}"
+    try:
+        if st.session_state.get(asked) != name:
+            slot.clear()
+        if not slot.active and checkpoint.local_folder(name):
+            return True
+        size = _download_bytes(name)
+    except GistlabError as error:
+        show_problem(str(error))
+        return False
+    if st.session_state.get(asked) == name:
+        slot.follow(checkpoint.download, name)
+        slot.show(lambda got: ((got or 0) / max(size, 1), f"Downloading: {_size(got or 0)} of {_size(size)}"))
+    elif is_researcher():
+        label = f"Download the {role} ({_size(size)}, once)"
+        st.button(label, type="primary", on_click=st.session_state.__setitem__, args=(asked, name))
+    return False
+
+
+_download_bytes = st.cache_data(checkpoint.download_bytes, show_spinner="Asking the Hub…", max_entries=32)
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"

@@ -26,18 +26,33 @@ def most_rounds() -> int:
 
 def steering_inputs(given: Given) -> tuple[str, str, float]:
     own = st.text_area(
-        "Your words", key="own", height=68, max_chars=GUIDE_CHARACTERS, placeholder="Keywords, or a text to steer by",
+        "Your words",
+        key="own",
+        height=68,
+        max_chars=GUIDE_CHARACTERS,
+        placeholder="Keywords, or a text to steer by",
         on_change=lambda: select_guidance("own" if st.session_state["own"].strip() else "predicted"),
-    )  # fmt: skip
+    )
     weight = st.slider(
-        "Steering", 0.0, 4.0, 1.0, 0.25, key="weight", bind="query-params",
+        "Steering",
+        0.0,
+        4.0,
+        1.0,
+        0.25,
+        key="weight",
+        bind="query-params",
         help="How hard the lead, the advisor, your words or the reference pull on the summary.",
-    )  # fmt: skip
+    )
     # Each document has a reference of its own, so a new one never keeps the last one's.
     reference = st.text_area(
-        "Reference", given.reference, key=f"reference {hash(given.text)}", height=100, max_chars=GUIDE_CHARACTERS,
-        placeholder="Paste an abstract to see real ROUGE", help="Only the Reference guidance reads it; the curve is scored by it.",
-    )  # fmt: skip
+        "Reference",
+        given.reference,
+        key=f"reference {hash(given.text)}",
+        height=100,
+        max_chars=GUIDE_CHARACTERS,
+        placeholder="Paste an abstract to see real ROUGE",
+        help="Only the Reference guidance reads it; the curve is scored by it.",
+    )
     return own.strip(), reference.strip(), weight
 
 
@@ -102,7 +117,8 @@ def workbench(given: Given) -> None:
         Texts(own or None, advice, reference or None), weight, tuple(marks.pinned), frozenset(marks.banned)
     )
     if views:
-        origin = f"FactorSum{' as published' * paper}, with {len(views)} view{'s' * (len(views) > 1)} by {options.model}"
+        method = "FactorSum as published" if paper else "FactorSum"
+        origin = f"{method}, with {len(views)} view{'s' * (len(views) > 1)} by {options.model}"
     else:
         origin = "Extractive draft: the document's own sentences, with no views by a model"
     used = Options(model=options.model if views else NO_MODEL, paper=paper, guidance_text=own or None)
@@ -118,7 +134,7 @@ def workbench(given: Given) -> None:
 
 def page() -> None:
     require_access()
-    st.html("<style>.stMainBlockContainer{padding:3.2rem 2rem 2rem}</style>")
+    st.html("<style>.stMainBlockContainer{padding:4.2rem 2rem 1rem}</style>")
     st.sidebar.title("gistlab")
     try:
         with st.sidebar:

@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-import os
 from pathlib import Path
 
 import pyarrow
@@ -240,9 +239,8 @@ def test_documents_are_not_datasets(save, tmp_path):
     assert not any(map(is_dataset, [*paths, tmp_path / "gone.txt", Path("-")]))
 
 
-@pytest.mark.skipif("GISTLAB_TEST_DATA" not in os.environ, reason="GISTLAB_TEST_DATA is not set")
 @pytest.mark.parametrize(("name", "count"), [("long/pubmed_test", 100), ("clusters/multinews_500_test", 500)])
-def test_real_benchmarks_have_no_bad_record(name, count):
-    records = list(read_dataset(Path(os.environ["GISTLAB_TEST_DATA"]) / f"{name}.jsonl.gz"))
+def test_real_benchmarks_have_no_bad_record(data, name, count):
+    records = list(read_dataset(data / f"{name}.jsonl.gz"))
     assert len(records) == count
     assert not any(isinstance(record, BadRecord) for record in records)

@@ -1,14 +1,12 @@
-import os
 import random
 import re
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from made_files import line, lines, pdf, word_file
 
@@ -16,8 +14,6 @@ from gistlab.errors import InputError
 from gistlab.text import limits
 from gistlab.text.files import READERS, read_document, read_file
 from gistlab.text.hyphens import unwrap
-
-quick = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 
 RIVER = (
     "The river rose for three days after the storm, and the lower town was cleared before the water reached "
@@ -34,10 +30,8 @@ def paragraphs(data, name):
 
 
 @pytest.fixture
-def real_files():
-    if "GISTLAB_TEST_DATA" not in os.environ:
-        pytest.skip("GISTLAB_TEST_DATA is not set")
-    return Path(os.environ["GISTLAB_TEST_DATA"]) / "files"
+def real_files(data):
+    return data / "files"
 
 
 # Plain text
@@ -50,7 +44,6 @@ def test_plain_text_is_only_decoded(encoding, newline):
     assert read_document(text.replace("\n", newline).encode(encoding), "standard input") == text
 
 
-@quick
 @given(st.text(st.characters(exclude_categories=["Cs", "Cc"])))
 def test_utf_8_is_never_taken_for_another_encoding(text):
     assert read_document(f"Word {text}".encode(), "a.TXT") == f"Word {text}"
@@ -116,7 +109,6 @@ def test_pasted_text_has_a_character_limit():
 INTACT = {".pdf": pdf(lines(RIVER, 100)), ".docx": word_file(RIVER)}
 
 
-@quick
 @given(st.sampled_from(list(READERS)), st.floats(0, 1), st.binary(min_size=1, max_size=20))
 def test_a_damaged_file_gives_words_or_a_refusal(suffix, place, noise):
     data = INTACT.get(suffix, f"<h1>Flood</h1>\n\n*{RIVER}*".encode())
@@ -252,7 +244,6 @@ def test_like_sentences_at_the_top_of_each_page_are_not_a_running_header():
     assert all(sentence in read_document(data, "a.pdf") for sentence in sentences)
 
 
-@quick
 @given(st.integers(28, 38), st.integers(2, 4), st.randoms())
 def test_two_columns_read_in_order_however_they_are_drawn(width, cut, shuffler):
     council = textwrap.wrap(COUNCIL, width)

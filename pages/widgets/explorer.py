@@ -151,7 +151,7 @@ def _lines(
     shown = {c for points in lines.values() for point in points for c in point.chosen}
     candidates = {
         c: vars(pool.candidates[c])
-        | {"words": int(pool.words[c]), "terms": list(unexplained([pool.candidates[c].text], glossary))}
+        | {"words": int(pool.words[c]), "terms": list(unexplained(pool.candidates[c].text, glossary))}
         for c in shown
     }
     return {

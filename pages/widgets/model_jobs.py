@@ -57,7 +57,7 @@ class Slot:
     def show(
         self, describe: Callable[[Any], tuple[float, str]], outdated: Callable[[Any], bool] = lambda _: False
     ) -> None:
-        """Draw the progress, or why there is none. The page runs again at the end, or when it is `outdated`."""
+        """Draw the progress, or why there is none. The page reruns at the end, or when `outdated`."""
         job = self.job
         if job is None or job.state == "done":
             return
@@ -106,7 +106,7 @@ def model_is_ready(name: str, role: str) -> bool:
     return False
 
 
-_download_bytes = st.cache_data(checkpoint.download_bytes, show_spinner="Asking the Hub…", max_entries=32)
+_download_bytes = st.cache_data(show_spinner="Asking the Hub…", max_entries=32)(checkpoint.download_bytes)
 
 
 def _size(size: int) -> str:

@@ -61,9 +61,18 @@ def summarize(
     from gistlab.text.datasets import is_dataset
 
     options = Options(
-        budget=_number_or_name(budget), guidance=guidance, guidance_text=read_input(guidance_file) if guidance_file else None,
-        weight=weight, advisor=advisor, model=model, rounds=rounds, views=views, seed=seed, paper=paper, predictor=predictor,
-    )  # fmt: skip
+        budget=_number_or_name(budget),
+        guidance=guidance,
+        guidance_text=read_input(guidance_file) if guidance_file else None,
+        weight=weight,
+        advisor=advisor,
+        model=model,
+        rounds=rounds,
+        views=views,
+        seed=seed,
+        paper=paper,
+        predictor=predictor,
+    )
     check_options(options)
     correction = _number_or_name(budget_correction)
     if isinstance(correction, str):

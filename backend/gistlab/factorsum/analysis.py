@@ -12,11 +12,11 @@ from gistlab.factorsum.combiner import Combiner, shortlist
 from gistlab.factorsum.energy import CeilingEnergy, PaperEnergy
 from gistlab.factorsum.features import Floats
 from gistlab.factorsum.guidance import (
-    BIGRAM_WEIGHT,
     Guidance,
     Texts,
     consensus,
-    raised_by_views,
+    importance,
+    predicted_worth,
     steering,
     unigram_overlap,
 )
@@ -26,7 +26,7 @@ from gistlab.factorsum.predictor import SHIPPED, load_predictor
 from gistlab.factorsum.source import Source
 from gistlab.factorsum.views import PAPER_VIEWS, View
 from gistlab.metrics.rouge import oracle_sentence
-from gistlab.text.ngrams import Ints, Ngrams, find, is_bigram
+from gistlab.text.ngrams import Ints, Ngrams, find
 from gistlab.text.sentences import split_written
 
 _SHORTLIST = 200  # candidates, for each thousand words of the budget
@@ -48,7 +48,7 @@ class Reading:
     """All that depends on the document alone, and so is kept while views arrive."""
 
     def __init__(self, text: str, predictor: Path | None = None) -> None:
-        self.source, self._predictor = Source.of(text), predictor or SHIPPED
+        self.source, self._predictor = Source.of(text), Path(predictor or SHIPPED)
 
     @cached_property
     def quoted(self) -> list[Candidate]:
@@ -87,7 +87,11 @@ class Analysis:
     def _predicted(self) -> Floats:
         rounds = sum(len(view.sentences) for view in self.views) / len(self.source.sentences)
         said = [view.text for view in self.views]
-        return self.on_pool(raised_by_views(self.source, self.reading.predicted, said, rounds))
+        return self.on_pool(predicted_worth(self.source, self.reading.predicted, said, rounds))
+
+    @cached_property
+    def _importance(self) -> Floats:
+        return importance(self.pool.keys)
 
     def _chooser(self, guidance: Guidance, text: str, wishes: Wishes) -> Chooser:
         pool, candidates = self.pool, self.pool.candidates
@@ -96,8 +100,12 @@ class Analysis:
         elif guidance.base == "consensus":
             worth = self.on_pool(consensus(self.source, [view.text for view in self.views]))
         else:
-            worth = self._predicted + wishes.weight * steering(pool.keys, text) if text else self._predicted
-        worth = worth * np.where(is_bigram(pool.keys), np.float32(BIGRAM_WEIGHT), np.float32(1))[:, None]
+            worth = (
+                self._predicted + wishes.weight * guidance.strength * steering(pool.keys, text)
+                if text
+                else self._predicted
+            )
+        worth = worth * self._importance
         allowed, pinned = self._allowed(candidates, wishes), self._pinned(wishes)
 
         @cache

@@ -1,6 +1,6 @@
 """FactorSum over a dataset: each record's summary or its error, and the paper's fitted budget correction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -49,7 +49,7 @@ def fit_budget_correction(validation: Path, options: Options, limit: int | None 
     return correction
 
 
-def _summarize_record(record: Record, options: Options, keys: Iterable[str]) -> Summary:
+def _summarize_record(record: Record, options: Options, keys: set[str]) -> Summary:
     if len(record.documents) > 1:
         raise InputError(f"It has {len(record.documents)} documents, and FactorSum summarizes one.")
     advice = record.summaries.get(options.advisor or "")

@@ -25,7 +25,7 @@ class Point:
 
 
 def budget_grid(source_words: int, including: int) -> list[int]:
-    """The slider's stops: up to 600 words or the whole source, and as far as a larger budget that was asked for."""
+    """The slider's stops: up to 600 words or the whole source, or to a larger budget that was asked for."""
     largest = max(min(_LARGEST, source_words + _STEP), including, 2 * _SMALLEST)
     step = _STEP * -(-largest // _LARGEST)
     return sorted({*range(max(_SMALLEST, step), largest + 1, step), including})

@@ -23,7 +23,7 @@ class Energy(Protocol):
     def __call__(self, summary: Measures, budget: int) -> Any: ...
 
     def rank(self, summary: Measures, extended: Measures, budget: int) -> Any:
-        """For each one-sentence extension of the summary, a number: the lowest is taken, but never infinity."""
+        """A number for each sentence that could be added. The lowest is taken, but never infinity."""
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,16 @@ from scipy.special import gammainc
 from gistlab.factorsum.features import Floats
 from gistlab.factorsum.predictor import TYPICAL_LENGTH, USES
 from gistlab.factorsum.source import Source
-from gistlab.text.ngrams import Keys, Ngrams, is_bigram
-from gistlab.text.words import FUNCTION_WORDS, count_words
+from gistlab.text.ngrams import Keys, Ngrams, is_bigram, is_functional
+from gistlab.text.words import count_words
 
-BIGRAM_WEIGHT = 2.0  # beside a unigram's 1
-_VIEWS_RAISE = 0.3  # of the odds, for each time that one round of views uses an n-gram
-_VIEWS_SHARE = 0.3  # of the consensus
-_STEERING = 0.25  # what a use is worth in a guidance text of typical length
-_MOST_EMPHASIS = 16.0  # how much more it can be worth in a short one
+# These were tuned on validation documents.
+_BIGRAM_WEIGHT = 2.0  # beside a unigram's 1
+_FUNCTIONAL_WEIGHT = 0.3  # at full weight, empty sentences win on their "the" and "of"
+_SHARPNESS = 1.5  # one likely word beats several unlikely ones
+_VIEWS_RAISE = 0.5  # of the odds, for each time that one round of views uses an n-gram
+_VIEWS_SHARE = 0.15  # of the consensus
+_MOST_EMPHASIS = 36.0  # how many times more a word counts in a short guidance text than in a typical one
 _KEYWORD_USES = 4
 
 
@@ -40,6 +42,7 @@ class Guidance:
     base: str = "predicted"
     # The text that it adds, from the source, the known texts and the budget. None if that is not known.
     text: Callable[[Source, Texts, int], str | None] = lambda source, texts, budget: ""
+    strength: float = 0.06  # what each word of that text is worth
     in_paper: bool = True
 
 
@@ -76,15 +79,22 @@ GUIDANCES = {
         "Reference",
         "Steered towards the reference, so its score is not a fair one.",
         text=lambda _, texts, __: texts.reference,
+        strength=0.25,
     ),
 }
 
 
-def raised_by_views(source: Source, predicted: Floats, views: Sequence[str], rounds: float) -> Floats:
-    """The predicted probabilities, with higher odds for what the views say."""
+def importance(keys: Keys) -> Floats:
+    """The factor on each n-gram's worth, under any guidance."""
+    by_order = np.where(is_bigram(keys), _BIGRAM_WEIGHT, 1)
+    return (by_order * np.where(is_functional(keys), _FUNCTIONAL_WEIGHT, 1)).astype(np.float32)[:, None]
+
+
+def predicted_worth(source: Source, predicted: Floats, views: Sequence[str], rounds: float) -> Floats:
+    """From the predicted probabilities, with higher odds for what the views say."""
     said = Ngrams.of(views).count(source.keys) / max(rounds, 1)
     factor = (1 + _VIEWS_RAISE * np.minimum(said, 4))[:, None].astype(np.float32)
-    return predicted * factor / (1 + predicted * (factor - 1))
+    return (predicted * factor / (1 + predicted * (factor - 1))) ** _SHARPNESS
 
 
 def consensus(source: Source, views: Sequence[str]) -> Floats:
@@ -97,12 +107,12 @@ def consensus(source: Source, views: Sequence[str]) -> Floats:
 
 
 def steering(keys: Keys, text: str) -> Floats:
-    """What a guidance text adds. A few keywords pull as hard as a whole summary, and on several sentences."""
+    """What a guidance text adds, at strength 1. A few keywords pull hard, and on several sentences."""
     guide = Ngrams.of(text.split("\n"))
-    counts = guide.count(keys) * (Ngrams.of(sorted(FUNCTION_WORDS)).count(keys) == 0)
+    counts = guide.count(keys) * ~is_functional(keys)
     emphasis = min(TYPICAL_LENGTH / max(guide.words, 1), _MOST_EMPHASIS)
     uses = counts * min(max(emphasis / 3, 1), _KEYWORD_USES)
-    return (_STEERING * emphasis * (uses[:, None] >= np.arange(1, USES + 1))).astype(np.float32)
+    return (emphasis * (uses[:, None] >= np.arange(1, USES + 1))).astype(np.float32)
 
 
 def unigram_overlap(keys: Keys, guide: Ngrams) -> Floats:

@@ -1,4 +1,4 @@
-"""What the training corpora say of each n-gram: how many documents hold it, and how many references kept it."""
+"""How many training documents hold each n-gram, and how many of their references kept it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Lexicon:
         return cls(keys, np.minimum(counts, 2**16 - 1).astype(np.uint16), np.sort(cues))
 
     def look_up(self, keys: Keys, own_reference: NDArray[np.bool_] | None = None) -> NDArray[np.float32]:
-        """The two counts of each key. A training document leaves itself out, or they would hold its answer."""
+        """Each key's two counts. A training document leaves itself out, or they would hold its answer."""
         counts = np.zeros((len(keys), 2), np.float32)
         rows = find(self.keys, keys)
         counts[rows >= 0] = self.counts[rows[rows >= 0]]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save_file
 from scipy.special import expit
 
@@ -22,6 +22,7 @@ from gistlab.factorsum.source import Source
 
 SHIPPED = Path(__file__).with_name("weights")
 FILE_NAME = "guidance.safetensors"
+_FORMAT = {"format": "gistlab guidance 1"}  # the weights' names and shapes, and the features that they read
 USES = 16  # k runs from 1 to this
 TYPICAL_LENGTH = 180  # of the summary that it predicts, in ROUGE's tokens
 
@@ -31,16 +32,34 @@ _CUE, _SENTENCE, _WORD, _NGRAM = 16, 48, 32, 64
 def weight_shapes(features: Features) -> dict[str, tuple[int, int]]:
     """A name that ends in "bias" or "cues" is such; any other is a matrix."""
     return {
-        "bag_cues": (CUE_WORDS + 1, _CUE), "opening_cues": (CUE_WORDS + 1, _CUE), "word_cues": (CUE_WORDS + 1, _CUE),
-        "sentence": (features.sentences.shape[1], _SENTENCE), "bag": (_CUE, _SENTENCE),
-        "opening": (3 * _CUE, _SENTENCE), "sentence_bias": (1, _SENTENCE),
-        "self": (_SENTENCE, _SENTENCE), "before": (_SENTENCE, _SENTENCE), "after": (_SENTENCE, _SENTENCE),
-        "whole": (_SENTENCE, _SENTENCE), "context_bias": (1, _SENTENCE),
-        "context": (_SENTENCE, _WORD), "previous": (_CUE, _WORD), "word": (_CUE, _WORD), "next": (_CUE, _WORD),
-        "word_bias": (1, _WORD), "ngram": (features.ngrams.shape[1], _NGRAM), "mean": (_WORD, _NGRAM),
-        "total": (_WORD, _NGRAM), "ngram_bias": (1, _NGRAM), "hidden": (_NGRAM, _NGRAM), "hidden_bias": (1, _NGRAM),
-        "uses": (_NGRAM, USES), "uses_bias": (1, USES), "salience": (_SENTENCE, 1), "salience_bias": (1, 1),
-    }  # fmt: skip
+        "bag_cues": (CUE_WORDS + 1, _CUE),
+        "opening_cues": (CUE_WORDS + 1, _CUE),
+        "word_cues": (CUE_WORDS + 1, _CUE),
+        "sentence": (features.sentences.shape[1], _SENTENCE),
+        "bag": (_CUE, _SENTENCE),
+        "opening": (3 * _CUE, _SENTENCE),
+        "sentence_bias": (1, _SENTENCE),
+        "self": (_SENTENCE, _SENTENCE),
+        "before": (_SENTENCE, _SENTENCE),
+        "after": (_SENTENCE, _SENTENCE),
+        "whole": (_SENTENCE, _SENTENCE),
+        "context_bias": (1, _SENTENCE),
+        "context": (_SENTENCE, _WORD),
+        "previous": (_CUE, _WORD),
+        "word": (_CUE, _WORD),
+        "next": (_CUE, _WORD),
+        "word_bias": (1, _WORD),
+        "ngram": (features.ngrams.shape[1], _NGRAM),
+        "mean": (_WORD, _NGRAM),
+        "total": (_WORD, _NGRAM),
+        "ngram_bias": (1, _NGRAM),
+        "hidden": (_NGRAM, _NGRAM),
+        "hidden_bias": (1, _NGRAM),
+        "uses": (_NGRAM, USES),
+        "uses_bias": (1, USES),
+        "salience": (_SENTENCE, 1),
+        "salience_bias": (1, 1),
+    }
 
 
 def forward(w: Mapping[str, Any], x: Features, drop: Callable[[Any], Any] = lambda h: h) -> tuple[Any, Any]:
@@ -89,14 +108,17 @@ class Predictor:
         for number, member in enumerate(self.members):
             tensors |= {f"{number}.{name}": array.astype(np.float16) for name, array in member.items()}
         partial = folder / f"{FILE_NAME}.partial"
-        save_file(tensors, partial)
+        save_file(tensors, partial, _FORMAT)
         return partial.replace(folder / FILE_NAME)
 
 
 @lru_cache(maxsize=4)
-def load_predictor(folder: Path = SHIPPED) -> Predictor:
+def load_predictor(folder: Path) -> Predictor:
     parts: dict[str, dict[str, Any]] = {}
     try:
+        with safe_open(folder / FILE_NAME, "np") as file:
+            if file.metadata() != _FORMAT:
+                raise ValueError("another format")
         for key, array in load_file(folder / FILE_NAME).items():
             owner, name = key.split(".")
             parts.setdefault(owner, {})[name] = array if owner == "lexicon" else array.astype(np.float32)

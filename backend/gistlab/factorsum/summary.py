@@ -110,9 +110,18 @@ def write_summary(
     chosen = [analysis.pool.candidates[c] for c in choose(max(1, budget + options.budget_correction))]
     summary = "\n".join(candidate.text for candidate in chosen)
     settings = Settings(
-        budget, options.guidance_name, options.weight, options.model, advisor, len(views), options.seed,
-        options.paper, options.budget_correction, options.predictor and str(options.predictor), options.needs("reference"),
-    )  # fmt: skip
+        budget=budget,
+        guidance=options.guidance_name,
+        weight=options.weight,
+        model=options.model,
+        advisor=advisor,
+        views=len(views),
+        seed=options.seed,
+        paper=options.paper,
+        budget_correction=options.budget_correction,
+        predictor=str(options.predictor) if options.predictor else None,
+        uses_reference=options.needs("reference"),
+    )
     notes = caveats(options, reading) + ([] if chosen else [f"No whole sentence fits a budget of {budget}."])
     return Summary(
         summary=summary,
@@ -124,7 +133,7 @@ def write_summary(
         seconds=time.perf_counter() - start - (Model.loading_seconds - loaded),
         settings=settings,
         rouge=rouge(summary, references) if references else None,
-        abbreviations=tuple(unexplained([summary], definitions(text)).items()),
+        abbreviations=tuple(unexplained(summary, definitions(text)).items()),
         notes=tuple(notes),
     )
 

@@ -38,7 +38,7 @@ class Rouge:
 
 
 def rouge(summary: str, reference: str | Sequence[str]) -> Rouge:
-    """Score a summary. Both texts have a sentence a line. Of several references, each metric takes its best."""
+    """Both texts have a sentence a line. Of several references, each metric takes its best."""
     return Rouge(*(Scorer(metric, reference)(summary) for metric in _UNITS))
 
 

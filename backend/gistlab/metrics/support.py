@@ -24,6 +24,11 @@ _QUALIFIER = re.compile(
     r"|hypothes\w*|assum\w*|suppos\w*|suggest\w*|propos\w*|speculat\w*|expect\w*|believ\w*|thought|predict\w*"
     r"|claim\w*|alleg\w*|argu\w*|sa(?:id|ys?)|told|according|estimat\w*)$"
 )
+# The end of an opening that may go: a clause of its own, or a report of what is then stated as fact.
+_INTRODUCES = re.compile(
+    r"(?:[,;]|\b(?:found|finds?|show(?:s|ed|n)?|(?:demonstrat|conclud|observ|not|discover|reveal|confirm)(?:e|s|es|ed)?"
+    r"|known|clear) that)(?: the| an?)?$"
+)
 _SETS_SCOPE = re.compile(
     r"(?:in|among|of|for|at|on|under|with|after|before|during|between|from|by|within|compared|relative)\b"
     r"(?! (?:this|our|the present|conclusion|summary|addition|general|contrast|example|instance)\b)"
@@ -68,8 +73,8 @@ def _may_drop(given: list[str], start: int, end: int) -> bool:
     if any(map(_QUALIFIER.match, dropped)):
         return False
     if start == 0:
-        closes = dropped[-1] in ",;:" or "that" in dropped[-2:] or dropped[-2:] == [",", "the"]
-        return closes and not _SETS_SCOPE.match(" ".join(dropped))
+        opening = " ".join(dropped)
+        return bool(_INTRODUCES.search(opening)) and not _SETS_SCOPE.match(opening)
     if end == len(given):
         return dropped[0] in _OPENS_CLAUSE
     aside = dropped[0] == "(" and dropped[-1] == ")" and ")" not in dropped[:-1]

@@ -1,14 +1,13 @@
 """Finds what a document's abbreviations stand for, by the rule of Schwartz and Hearst (2003)."""
 
 import re
-from collections.abc import Iterable
 
 _DEFINED = re.compile(r"\(([A-Za-z0-9-]{2,10})[);,]")
 _WORD = re.compile(r"[A-Za-z0-9-]+")
 
 
 def definitions(text: str) -> dict[str, str]:
-    """Each abbreviation that the text defines as "long form (LF)", in the singular, with its first definition."""
+    """The first definition of each abbreviation that the text gives as "long form (LF)", in the singular."""
     found: dict[str, str] = {}
     for match in _DEFINED.finditer(text):
         short = match[1]
@@ -18,9 +17,8 @@ def definitions(text: str) -> dict[str, str]:
     return found
 
 
-def unexplained(sentences: Iterable[str], known: dict[str, str]) -> dict[str, str]:
-    """The known abbreviations that the sentences use without their long form."""
-    text = " ".join(sentences)
+def unexplained(text: str, known: dict[str, str]) -> dict[str, str]:
+    """The known abbreviations that the text uses without their long form."""
     used = (form.removesuffix("s") for word in _WORD.findall(text) for form in (word, *word.split("-")))
     return {
         short: known[short] for short in used if short in known and known[short].lower() not in text.lower()

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from gistlab.text.words import plain_words, stem
+from gistlab.text.words import FUNCTION_WORDS, plain_words, stem
 
 Keys = NDArray[np.uint64]
 Ints = NDArray[np.intp]
@@ -22,6 +22,12 @@ def word_key(word: str) -> int:
 
 def is_bigram(keys: Keys) -> NDArray[np.bool_]:
     return keys >> np.uint64(32) > 0
+
+
+def is_functional(keys: Keys) -> NDArray[np.bool_]:
+    """Which n-grams hold nothing but words such as "of the"."""
+    known = np.array([0, *map(word_key, FUNCTION_WORDS)], np.uint64)
+    return np.isin(keys >> np.uint64(32), known) & np.isin(keys & np.uint64(2**32 - 1), known)
 
 
 def find(sorted_keys: Keys, wanted: Keys) -> Ints:

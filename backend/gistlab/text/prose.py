@@ -13,16 +13,18 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
-_EXHIBIT = (
-    r"(?:fig(?:ure)?s?|tables?|videos?|movies?|appendix|appendices|eq(?:uatio)?n?s?|sec(?:tion)?s?|box|refs?)"
-)
+_EXHIBIT = r"(?:fig(?:ure)?s?|tables?|videos?|movies?|appendix|appendices|eq(?:uatio)?n?s?|box|refs?)"
+_LABEL = r"[ .]*(?:s?\d|\[|\(|[ivx]+\b)"
+# A document's own "Section 4.2", and not a law's "Section 230" or "Section 8 of the Act".
+_SECTION = r"(?:sections?|sect?s?)[ .]*(?:\d(?:\.\d+)*\b(?! of\b)|\[|[ivx]+\b(?! of\b))"
 _LEAD_IN = r"\s*(?:(?:e\.g|i\.e|cf|see|also|reviewed in|for (?:a )?reviews?|for example)\b[ .,]*)*"
 _POINTER = _pattern(
     rf"{_LEAD_IN}(?:(?:supp\w*[ .]*|additional |extended data )(?:files?|data|materials?|{_EXHIBIT})\b"
-    rf"|{_EXHIBIT}[ .]*(?:s?\d|\[|\(|[a-z]\b|[ivx]+\b)|(?:materials and )?methods\s*$|(?:above|below)\s*$)"
+    rf"|{_EXHIBIT}(?:{_LABEL}|[ .]+[a-z]\b)|{_SECTION}|(?:(?:materials and )?methods|above|below)\s*$)"
 )
+_MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
 _AUTHOR_YEAR = _pattern(
-    rf"{_LEAD_IN}(?!(?:january|february|march|april|may|june|july|august|september|october|november|december)\b)"
+    rf"{_LEAD_IN}(?!.*\b(?:{_MONTHS}) ?, ?\d)"
     r"(?:(?:[^\W\d][\w'’.-]*+|&) ?){1,6}?(?:et al ?\.?[ ,]*|, ?)(?:19|20)\d\d[a-z]?\b"
     r"(?:[ ,]+(?:(?:19|20)\d\d[a-z]?|pp?\. ?[\d–-]+))*\s*$"
 )
@@ -31,17 +33,18 @@ _MARKER = r"(?:\[ ?[1-9]\d{0,5}(?: ?[,;–-] ?\d{1,6})* ?\]|@xcite\b)"
 _MARKERS = re.compile(rf" ?{_MARKER}(?: ?[,;–-]? ?{_MARKER})*")
 # After these, the marker is a word of the sentence ("as shown in [3]") or a range of values.
 _NEEDS_OBJECT = _pattern(
-    r"(?:^|\d|\b(?:in|by|of|from|to|see|with|and|is|was|refs?|range|interval|ci|iqr))[ .:,=%]*$"
+    r"(?:^|\b\d+|\b(?:in|by|of|from|to|see|with|and|is|was|refs?|range|interval|ci|iqr))[ .:,=%]*$"
 )
-_FINAL_NOTE = re.compile(
-    r"(?<=[a-z]{3}) \( ?\d{1,3}(?: ?[,–-] ?\d{1,3})* ?\)(?= ?\.$)|(?<=[a-z]{2}\.)[\d,–-]+$"
-)
+# A raised number after the full stop, or PubMed's "( 12 )" before it.
+_FINAL_NOTE = re.compile(r"(?<=[a-z]{2}\.)[\d,–-]+$|(?<=[a-z]{3}) \( \d{1,3}(?: , \d{1,3})* \)(?= \.$)")
 _EMPTY_ASIDE = _pattern(rf" ?\({_LEAD_IN}\)")
 _CONNECTIVE = _pattern(
-    r"^(?:[•▪◦*–-] +)?(?:(?:however|moreover|furthermore|further|additionally|in addition|also|besides|thus|therefore"
-    r"|hence|consequently|accordingly|as a result|nevertheless|nonetheless|still|yet|indeed|in fact|similarly|likewise"
+    r"^(?:[•▪◦*–-] +)?(?:(?:however|moreover|furthermore|further|additionally|in addition|also"
+    r"|besides|thus|therefore|similarly|likewise"
+    r"|hence|consequently|accordingly|as a result|nevertheless|nonetheless|still|yet|indeed|in fact"
     r"|conversely|(?:in|by) contrast|on the other hand|on the contrary|meanwhile|for (?:example|instance)"
-    r"|in particular|(?:more )?(?:specifically|importantly)|interestingly|notably|of note|next|then|finally|lastly"
+    r"|in particular|(?:more )?(?:specifically|importantly)|interestingly|notably|of note|next|then"
+    r"|finally|lastly|surprisingly|strikingly"
     r"|(?:first|second|third|fourth|fifth)(?:ly)?|in other words|that is|to this end|again|briefly) ?, "
     r"|(?:but|and|yet|thus|therefore|hence) (?!far\b))?"
 )
@@ -58,12 +61,14 @@ _SELF = (
 _LEANS = _pattern(
     r"^\W*(?:(?:he|she|they|his|her|their|its|such|that|both|another|others|neither|instead|otherwise|so|nor|or"
     r"|the (?:latter|former|other|same|rest|remaining|second|third))\b"
-    r"|it\b(?! (?:is|was|has|remains|seems|appears|turns|may|can|could|would)\b.{0,40}\b(?:that|to|whether|how)\b)"
-    rf"|(?:\S+ ){{0,5}}?(?:this|these|them|the latter|the former)\b(?! {_SELF}))"
+    r"|it\b(?! (?:is|was|has|remains|seems|appears|turns|may|can|could|would)\b"
+    r".{0,40}\b(?:that|to|whether|how)\b)"
+    r"|[^\"”]*[\"”] (?:he|she|they) "
+    rf"|(?:\S+ ){{0,9}}?(?:this|these|them|the (?:latter|former|corresponding))\b(?! {_SELF}))"
 )
 _CAPTION = _pattern(rf"^\W*(?:{_EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words) ?:)")
 _POINTS_AWAY = _pattern(
-    rf"\b{_EXHIBIT}[ .]*(?:s?\d|\[|\(|[ivx]+\b)|https?:|www\.|@xcite|\\[a-z]+|\[ ?[a-z]+ ?:"
+    rf"\b{_EXHIBIT}{_LABEL}|\b{_SECTION}|https?:|www\.|@xcite|\\[a-z]+|\[ ?[a-z]+ ?:"
     r"|\b(?:described|discussed|shown|mentioned|noted|seen?|listed) (?:above|below|earlier)\b"
     r"|\b(?:as follows|the following)\W*$|\b(?:next|previous|this) section\b|is organi[sz]ed as follows"
     rf"|\b(?:in|by|see) {_MARKER}"
@@ -115,7 +120,7 @@ def reads_well(sentence: str) -> bool:
 
 def _drop_marker(marker: re.Match[str]) -> str:
     before = marker.string[max(0, marker.start() - 16) : marker.start()]
-    return marker[0] if _NEEDS_OBJECT.search(before) and not re.search(r"[a-z]\d+$", before) else ""
+    return marker[0] if _NEEDS_OBJECT.search(before) else ""
 
 
 def _drop_pointers(aside: re.Match[str]) -> str:

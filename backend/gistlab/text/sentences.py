@@ -12,13 +12,19 @@ Span = tuple[int, int]
 # No real sentence is this long. It is a table or a transcript, and is cut into passages.
 _RUN_ON_WORDS = 150
 _PASSAGE = re.compile(r"\S+(?:[^\S\n]+\S+){0,29}")
-_UP_TO_WIDE_STOP = re.compile(r"[^。！？।\s][^。！？।]*[。！？।]*")
-_PRECEDING_ABBREVIATION = re.compile(
-    r"(?:^|[\s(\[])(?:al|figs?|eqs?|eqns?|refs?|sec|sect|tab|no|nos|vs|cf|resp|inc|ltd|co|dr|st|pp|vol|ca"
-    r"|approx|phys|rev|lett|nucl|eur|spp?|(?:[a-z]\.)+[a-z]) ?$"
+_UP_TO_WIDE_STOP = re.compile(r"\S[^。！？।]*[。！？।]*")
+_ABBREVIATION = (
+    r"(?:al|figs?|eqs?|eqns?|refs?|sec|sect|tab|no|nos|vs|cf|resp|inc|ltd|co|dr|st|pp|vol|ca"
+    r"|approx|phys|rev|lett|nucl|eur|spp?|(?:[a-z]\.)+[a-z])"
 )
+_PRECEDING_ABBREVIATION = re.compile(rf"(?:^|[\s(\[]){_ABBREVIATION} ?$")
 _TOKENIZED_STOP = re.compile(r"(?<= )[.?!](?=\s|$)(?!\s+[,;)\]?*.])|[.?!](?=[^\S\n]*\n)|\n\s*\n")
 _BEFORE_LOWER_CASE = re.compile(r"<n>|(?:(?<=[a-z]{4}\.)|(?<=[a-z]{4} \.)|(?<=\) \.))(?<!approx\.) (?=[a-z])")
+# nupunkt learned its abbreviations from legal text, and takes plain words such as "shade." for some.
+_MISSED_STOP = re.compile(
+    rf"(?<![\w.])(?!(?:{_ABBREVIATION}|suppl?|incl|excl|dept|govt|chap|para|viz|esp|var|cv|pv|ex|ed)\.)"
+    r"(?:[a-z]{2,}\.|\w+\.(?=\s+(?:The|We|This|These|In|However|It|But)[\s,]))(\s+)(?=[A-Z])"
+)
 _SPECIES_INITIAL = re.compile(r"\b[A-Z]\.$")
 
 
@@ -67,6 +73,9 @@ def _prose_spans(text: str) -> list[Span]:
     for start, end in nupunkt.sentence_spans(text, line_breaks=True):
         if spans and text[start].islower() and _SPECIES_INITIAL.search(text, max(0, start - 5), spans[-1][1]):
             start = spans.pop()[0]  # "C. elegans"
+        for stop in _MISSED_STOP.finditer(text, start, end):
+            spans.append((start, stop.start(1)))
+            start = stop.end()
         spans.append((start, end))
     return spans
 

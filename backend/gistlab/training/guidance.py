@@ -21,17 +21,19 @@ from gistlab.factorsum.source import Source
 from gistlab.text.datasets import BadRecord, read_dataset
 from gistlab.text.ngrams import Ints, Ngrams, is_bigram
 
+_SALIENCE_WEIGHT = 20.0
+
 
 @dataclass(frozen=True)
 class Recipe:
-    members: int = 3
-    steps: int = 5000  # for each member; a step is one document
+    members: int = 4
+    steps: int = 3000  # for each member; a step is one document
     seconds: float | None = None  # for them all; the schedule is compressed to fit
     learning_rate: float = 3e-3
-    weight_decay: float = 0.05
+    weight_decay: float = 0.15
+    cue_decay: float = 2.0  # the word vectors would otherwise learn the documents by heart
     dropout: float = 0.1
-    cue_dropout: float = 0.2
-    salience_weight: float = 1.0
+    cue_dropout: float = 0.3
     seed: int = 0
 
 
@@ -80,12 +82,12 @@ def train_predictor(
     # A corpus is drawn by the fourth root of its size in words, so that a large one does not drown the rest.
     shares = [sum(e.source.ngrams.words for e in corpus) ** 0.25 / len(corpus) for corpus in corpora]
     weights = [share for share, corpus in zip(shares, corpora, strict=True) for _ in corpus]
-    members = []
+    members: list[dict[str, Any]] = []
     for number in range(recipe.members):
         torch.manual_seed(seed := recipe.seed * recipe.members + number)
         order = random.Random(seed).choices(batches, weights, k=recipe.steps)
         members.append(
-            _train_member(order, recipe, lambda done, n=number: report((n + done) / recipe.members))
+            _train_member(order, recipe, lambda done: report((len(members) + done) / recipe.members))
         )
     return Predictor(lexicon, members)
 
@@ -136,13 +138,18 @@ def _initial(name: str, shape: tuple[int, int]) -> Tensor:
 def _train_member(order: Sequence[_Batch], recipe: Recipe, report: Callable[[float], None]) -> dict[str, Any]:
     shapes = weight_shapes(order[0].features)
     weights = {name: _initial(name, shape).requires_grad_() for name, shape in shapes.items()}
-    optimizer = torch.optim.AdamW(weights.values(), weight_decay=recipe.weight_decay, fused=True)
+    groups = [
+        {"params": weight, "weight_decay": recipe.cue_decay if name.endswith("cues") else recipe.weight_decay}
+        for name, weight in weights.items()
+    ]
+    optimizer = torch.optim.AdamW(groups, fused=True)
     start = time.monotonic()
     for step, batch in enumerate(order):
         timed = (time.monotonic() - start) * recipe.members / recipe.seconds if recipe.seconds else 0
         if (done := max(step / len(order), timed)) >= 1:
             break
-        optimizer.param_groups[0]["lr"] = recipe.learning_rate * min((step + 1) / 50, 1 - done)
+        for group in optimizer.param_groups:
+            group["lr"] = recipe.learning_rate * min((step + 1) / 50, 1 - done)
         optimizer.zero_grad()
         _loss(weights, batch, recipe).backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 2.0)
@@ -152,10 +159,14 @@ def _train_member(order: Sequence[_Batch], recipe: Recipe, report: Callable[[flo
 
 
 def _loss(weights: Mapping[str, Tensor], batch: _Batch, recipe: Recipe) -> Tensor:
-    cues = batch.features.cues
-    features = batch.features._replace(cues=cues * (torch.rand(len(cues)) >= recipe.cue_dropout))
+    def blanked(cues: Tensor) -> Tensor:
+        return cues * (torch.rand(cues.shape) >= recipe.cue_dropout)
+
+    features = batch.features._replace(
+        cues=blanked(batch.features.cues), opening=blanked(batch.features.opening)
+    )
     logits, salience = forward(weights, features, lambda hidden: dropout(hidden, recipe.dropout))
     used = (batch.uses[:, None] > torch.arange(USES)).float()
     # Per word of the reference, as ROUGE is.
     loss = binary_cross_entropy_with_logits(logits, used, reduction="sum") / (batch.length + 100)
-    return loss + recipe.salience_weight * 20 * mse_loss(salience[:, 0].sigmoid(), batch.salience)
+    return loss + _SALIENCE_WEIGHT * mse_loss(salience[:, 0].sigmoid(), batch.salience)

@@ -1,0 +1,97 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from gistlab.settings import DEFAULT_MODEL
+
+settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+SAMPLES = Path(__file__).parents[1] / "assets" / "samples"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """The tests never touch the user's own cache or token."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GISTLAB_HOME", str(folder := tmp_path_factory.mktemp("home")))
+        for name in ("GISTLAB_TOKEN", "GISTLAB_PRECISION", "GISTLAB_PUBLIC_DEMO"):
+            patch.delenv(name, raising=False)
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "GISTLAB_TEST_DATA" not in os.environ:
+        pytest.skip("GISTLAB_TEST_DATA is not set")
+    return Path(os.environ["GISTLAB_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def article():
+    return (SAMPLES / "street-trees.txt").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="session")
+def abstract():
+    return (SAMPLES / "street-trees.reference.txt").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="session")
+def backbone():
+    """The real default model's folder, downloaded if need be."""
+    from gistlab.engine.checkpoint import fetch
+
+    return fetch(DEFAULT_MODEL)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory, backbone):
+    """A folder with a random BART that writes a few words of nonsense, in the real vocabulary."""
+    from tiny_models import save_tiny_bart
+    from transformers import AutoTokenizer
+
+    folder = tmp_path_factory.mktemp("tiny")
+    save_tiny_bart(folder, seed=0, vocab_size=50265, positions=1024, eos_bias=9.0, min_length=10)
+    AutoTokenizer.from_pretrained(backbone).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs `gistlab` in a process of its own."""
+
+    def run(*arguments, stdin=None, **environment):
+        words = [sys.executable, "-m", "gistlab", *map(str, arguments)]
+        return subprocess.run(
+            words, input=stdin, capture_output=True, encoding="utf-8", env=os.environ | environment
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import expect
+    from running_app import chromium
+
+    expect.set_options(timeout=30_000)
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    """A new visitor's tab. Any error in the page's scripts fails the test."""
+    context = browser.new_context(
+        viewport={"width": 1440, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
+    )
+    tab, errors = context.new_page(), []
+    tab.on("pageerror", lambda error: errors.append(error))
+    yield tab
+    context.close()
+    assert not errors

@@ -1,0 +1,198 @@
+import json
+import random
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from tiny_models import save_tiny_bart
+from transformers import (
+    AutoConfig,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    T5Config,
+    T5ForConditionalGeneration,
+)
+
+from gistlab.engine.device import choose_placement
+from gistlab.engine.model import Decoding, Model
+from gistlab.engine.network import Network
+from gistlab.errors import ModelError
+from gistlab.settings import DEFAULT_MODEL
+
+SETTINGS = [
+    {},
+    {"forced_eos_token_id": None},
+    {
+        "min_length": 9,
+        "no_repeat_ngram_size": 3,
+        "forced_bos_token_id": 0,
+        "length_penalty": 2.0,
+        "early_stopping": True,
+    },
+    {"no_repeat_ngram_size": 2, "length_penalty": 0.5},
+]
+
+
+@pytest.fixture
+def fp32(monkeypatch):
+    monkeypatch.setenv("GISTLAB_PRECISION", "fp32")
+
+
+def written(network, sources, beams, new_tokens):
+    passes = list(network.write(sources, beams, new_tokens))
+    outputs = {step.source: step.tokens for steps in passes for step in steps if step.done}
+    return [outputs[i] for i in range(len(sources))], len(passes) - len(sources)
+
+
+def generated(model, sources, beams, new_tokens):
+    options = {"num_beams": beams, "max_new_tokens": new_tokens, "do_sample": False}
+    return [model.generate(torch.tensor([source]), **options)[0].tolist() for source in sources]
+
+
+def random_sources(seed):
+    rng = random.Random(seed)
+    return [[0, *rng.choices(range(3, 24), k=rng.randint(1, 50)), 2] for _ in range(5)]
+
+
+def load(folder):
+    return Network(folder, AutoConfig.from_pretrained(folder), sample=[0, *range(3, 24), 2])
+
+
+@pytest.mark.parametrize("beams", [1, 2, 4])
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tiny_barts_tokens_equal_those_of_generate(tmp_path, fp32, seed, beams):
+    settings = SETTINGS[seed % len(SETTINGS)]
+    model = save_tiny_bart(tmp_path, seed, num_beams=4, **settings)
+    network, sources = load(tmp_path), random_sources(seed)
+    assert network.bart
+    assert written(network, sources, beams, 30)[0] == generated(model, sources, beams, 30)
+
+
+@pytest.mark.parametrize("form", ["settings in config.json", "shards"])
+def test_older_and_sharded_folders_load(tmp_path, fp32, form):
+    model = save_tiny_bart(tmp_path, 2, num_beams=4, **SETTINGS[2])
+    if form == "shards":
+        (tmp_path / "model.safetensors").unlink()
+        model.save_pretrained(tmp_path, max_shard_size="30KB")
+    else:
+        (tmp_path / "generation_config.json").unlink()
+        config = tmp_path / "config.json"
+        config.write_text(json.dumps(json.loads(config.read_text()) | SETTINGS[2] | {"num_beams": 4}))
+    assert written(load(tmp_path), random_sources(0), 4, 30)[0] == generated(model, random_sources(0), 4, 30)
+
+
+def test_a_setting_that_the_loop_does_not_know_is_still_obeyed(tmp_path, fp32):
+    model = save_tiny_bart(tmp_path, 1, repetition_penalty=3.0)
+    assert written(load(tmp_path), random_sources(1), 1, 20)[0] == generated(model, random_sources(1), 1, 20)
+
+
+@pytest.fixture(scope="module")
+def passages(article):
+    return [paragraph for paragraph in article.split("\n\n") if len(paragraph.split()) > 90][:2]
+
+
+def test_the_real_models_tokens_equal_those_of_generate_in_fewer_passes(backbone, fp32, passages):
+    ours, theirs = Model(DEFAULT_MODEL), AutoModelForSeq2SeqLM.from_pretrained(backbone)
+    sources = ours.encode(passages)
+    greedy, passes = written(ours.network, sources, 1, 64)
+    assert greedy == generated(theirs, sources, 1, 64)
+    assert passes < 0.7 * max(map(len, greedy))
+    assert written(ours.network, sources[:1], 4, 64)[0] == generated(theirs, sources[:1], 4, 64)
+
+
+@pytest.mark.parametrize("precision", ["int8", "bf16"])
+def test_lower_precisions_nearly_always_choose_fp32s_token(backbone, monkeypatch, passages, precision):
+    monkeypatch.setenv("GISTLAB_DEVICE", "cpu")
+    if precision == "int8" and not torch.cpu.get_capabilities().get("avx2"):
+        pytest.skip("int8 needs AVX2")
+    choices = []
+    for name in ("fp32", precision):
+        monkeypatch.setenv("GISTLAB_PRECISION", name)
+        model = Model(DEFAULT_MODEL)
+        bart, source = model.network.bart, [*model.encode(passages)[0][:70], 2]
+        cache = bart.allocate([len(source)], 1, 64)
+        bart.encode(source, cache, 0)
+        choices.append(bart.step(cache, [[2, *source[:60]]], [0]).argmax(1))
+    assert (choices[0] == choices[1]).float().mean() > 0.9
+
+
+def test_another_family_goes_through_generate_with_its_prefix(tmp_path, backbone, fp32):
+    torch.manual_seed(0)
+    config = T5Config(
+        vocab_size=50265, d_model=16, d_ff=16, d_kv=8, num_layers=1, num_heads=2, decoder_start_token_id=1,
+        task_specific_params={"summarization": {"prefix": "summarize: "}},
+    )  # fmt: skip
+    theirs, tokenizer = T5ForConditionalGeneration(config).eval(), AutoTokenizer.from_pretrained(backbone)
+    theirs.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    ours = Model(str(tmp_path))
+    source = tokenizer("summarize: The river rose.").input_ids
+    *_, (output,) = ours.write(["The river rose."], Decoding(1, 8))
+    assert ours.encode(["The river rose."]) == [source]
+    assert (
+        output.text
+        == tokenizer.decode(generated(theirs, [source], 1, 8)[0], skip_special_tokens=True).strip()
+    )
+
+
+def test_outputs_stream_and_are_then_cached_by_text_and_settings(tiny_model):
+    texts = [f"Streamed text number {i}." for i in range(8)]
+    states = list(Model(tiny_model).write(texts, Decoding()))
+    assert any(output.text and not output.done for state in states for output in state)
+    assert all(output.done for output in states[-1])
+    again = Model(tiny_model)
+    assert list(again.write(texts, Decoding())) == [states[-1]]
+    assert "network" not in vars(again)
+    assert not next(again.write(texts, Decoding(beams=2)))[0].done
+
+
+def test_a_cancelled_output_is_not_cached(tiny_model):
+    model = Model(tiny_model)
+    stream = model.write(["A text that is cancelled."], Decoding())
+    next(state for state in stream if state[0].text)
+    stream.close()
+    assert not next(model.write(["A text that is cancelled."], Decoding()))[0].done
+
+
+def test_new_weights_in_the_same_folder_are_not_answered_from_the_cache(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    list(Model(str(folder)).write(["The same text."], Decoding()))
+    save_tiny_bart(folder, seed=5, vocab_size=50265, positions=1024)
+    assert not next(Model(str(folder)).write(["The same text."], Decoding()))[0].done
+
+
+def test_an_end_token_typed_in_a_text_stays_text(tiny_model):
+    assert Model(tiny_model).encode(["Close the tag with </s> here."])[0].count(2) == 1
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda f: (f / "model.safetensors").rename(f / "pytorch_model.bin"), "safetensors"),
+        (lambda f: (f / "model.safetensors").write_bytes(b"half a download"), "cannot be loaded"),
+        (lambda f: (f / "config.json").unlink(), "config.json"),
+        (lambda f: (f / "tokenizer.json").unlink(), "tokenizer"),
+        (
+            lambda f: save_file(
+                {k: v for k, v in load_file(f / "model.safetensors").items() if "fc1" not in k},
+                f / "model.safetensors",
+            ),
+            "lack",
+        ),
+    ],
+)
+def test_a_damaged_folder_is_refused_with_its_cause(tiny_model, tmp_path, damage, cause):
+    damage(folder := shutil.copytree(tiny_model, tmp_path / "model"))
+    with pytest.raises(ModelError, match=cause):
+        list(Model(str(folder)).write(["Some text."], Decoding()))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("GISTLAB_DEVICE", "toaster"), ("GISTLAB_DEVICE", "cuda:99"), ("GISTLAB_PRECISION", "int3")],
+)
+def test_an_impossible_placement_names_its_setting(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ModelError, match=f"{name} is {value}"):
+        choose_placement()

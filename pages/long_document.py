@@ -1,6 +1,7 @@
 """The Long document page: FactorSum, live."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gistlab.errors import GistlabError, InputError
 from gistlab.factorsum.analysis import Analysis, Reading, Wishes
@@ -10,7 +11,7 @@ from gistlab.factorsum.summary import caveats
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.text.words import count_words
 from pages.widgets.access import is_researcher, require_access
-from pages.widgets.common import remember, show_problem
+from pages.widgets.common import page_heading, remember, show_problem
 from pages.widgets.document_input import Given, document_input
 from pages.widgets.explorer import Marks, chosen_guidance, explorer, select_guidance
 from pages.widgets.live_views import list_views, live_advice, live_views
@@ -96,7 +97,7 @@ def more_views() -> None:
     st.session_state["rounds"] += 1
 
 
-def workbench(given: Given) -> None:
+def workbench(given: Given, status: DeltaGenerator) -> None:
     with st.sidebar:
         own, reference, weight = steering_inputs(given)
         options, advisor = expert_inputs()
@@ -108,7 +109,7 @@ def workbench(given: Given) -> None:
     if chosen_guidance() == "advisor":
         advised.add(advisor)
 
-    with st.container():
+    with status:
         views = live_views(reading.source.document, options)
         advice = live_advice(given.text, advisor if advisor in advised else None)
     paper = options.paper and (bool(views) or options.model == NO_MODEL)
@@ -134,13 +135,12 @@ def workbench(given: Given) -> None:
 
 def page() -> None:
     require_access()
-    st.html("<style>.stMainBlockContainer{padding:4.2rem 2rem 1rem}</style>")
-    st.sidebar.title("gistlab")
+    status = page_heading("Long document")
     try:
         with st.sidebar:
             given = document_input()
         if given:
-            workbench(given)
+            workbench(given, status)
             return
         st.info("Upload or paste a document in the sidebar, and its summary appears here.")
     except GistlabError as error:

@@ -126,7 +126,7 @@ def test_a_copy_and_a_download_hold_the_summary_and_say_that_it_saw_the_referenc
 
 
 def test_markup_in_a_document_stays_text(draft):
-    markup = "The tag <img src=x onerror=alert(1)> and the image ![a](pic.png) are both *only* words here."
+    markup = "The tag <img src=x onerror=alert(1)> and the link [a](b.png) are both *only* words here."
     draft.get_by_role("radio", name="Paste").click()
     type_into(draft, "Your text", markup)
     expect(draft.locator(".summary .text")).to_have_text([markup])
@@ -154,12 +154,12 @@ def test_more_views_can_be_asked_for_and_read(page, link, tiny_model):
     expect(page.get_by_text("View 10, from")).to_be_visible()
 
 
-def test_the_model_can_be_stopped_and_continued(page, link, backbone):
+def test_the_model_can_be_cancelled_and_continued(page, link, backbone):
     page.goto(f"{link}&seed=7&rounds=9")
-    page.get_by_role("button", name="Stop").click()
+    page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Continue the views").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
-    page.get_by_role("button", name="Stop").click()
+    page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("progressbar")).to_have_count(0)
 
 

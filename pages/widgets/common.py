@@ -6,10 +6,20 @@ from pathlib import Path
 from typing import TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 
 _T = TypeVar("_T")
+
+
+def page_heading(title: str) -> DeltaGenerator:
+    """Returns the place beside the title for progress, whose coming and going then moves nothing."""
+    st.html(ASSETS / "page.css")
+    st.sidebar.title("gistlab")
+    row = st.container(horizontal=True, vertical_alignment="center", gap="large", key="heading")
+    row.subheader(title, anchor=False, width="content")
+    return row.container()
 
 
 def show_problem(message: str) -> None:

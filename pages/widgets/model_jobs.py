@@ -70,7 +70,7 @@ class Slot:
             share, text = describe(job.value) if job.state == "running" else (0.0, "Waiting for the model…")
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.progress(min(share, 1.0), text)
-                st.button("Stop", key=f"stop {self.name}", on_click=self.stop)
+                st.button("Cancel", key=f"stop {self.name}", on_click=self.stop)
 
         if self.active:
             poll()

@@ -64,7 +64,7 @@ _LEANS = _pattern(
     r"|it\b(?! (?:is|was|has|remains|seems|appears|turns|may|can|could|would)\b"
     r".{0,40}\b(?:that|to|whether|how)\b)"
     r"|[^\"”]*[\"”] (?:he|she|they) "
-    rf"|(?:\S+ ){{0,9}}?(?:this|these|them|the (?:latter|former|corresponding))\b(?! {_SELF}))"
+    rf"|(?:\S+ ){{0,9}}?(?:this|these|them|there(?= ?,)|the (?:latter|former|corresponding))\b(?! {_SELF}))"
 )
 _CAPTION = _pattern(rf"^\W*(?:{_EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words) ?:)")
 _POINTS_AWAY = _pattern(

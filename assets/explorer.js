@@ -32,7 +32,7 @@ class Explorer {
       if (!chip) return;
       this.guidance = chip.dataset.name;
       this.drawAll();
-      this.report();
+      this.report({ guidance: this.guidance });
     };
     this.$(".metrics").onclick = ({ target }) => {
       this.metric = target.dataset.metric ?? this.metric;
@@ -49,7 +49,10 @@ class Explorer {
       this.drawSource();
       this.budget = data.budget;
     }
-    if (before?.selection !== data.selection) this.guidance = data.guidance;
+    if (before?.selection !== data.selection) {
+      this.guidance = data.guidance;
+      this.reported = {};
+    }
     this.$(".chips").replaceChildren(...data.guidances.map((guidance) => make(
       "button", { "data-name": guidance.name, style: colourOf(guidance), class: guidance.points.length ? "" : "missing" },
       guidance.label, make("small"),
@@ -61,6 +64,8 @@ class Explorer {
     this.$(".reset").hidden = !data.pinned.length && !data.banned.length;
     this.$(".reset").textContent = `Clear ${data.pinned.length} pinned, ${data.banned.length} banned`;
     this.$(".origin").textContent = data.origin;
+    this.$(".source-about").textContent =
+      `${data.sourceWords.toLocaleString("en")} words. ${data.paper ? "" : "Click a sentence to pin it."}`;
     this.$(".yardstick").textContent = data.estimated
       ? "F1 is an estimate: paste a reference for real scores."
       : "F1 against the reference.";
@@ -80,8 +85,9 @@ class Explorer {
     return distances.indexOf(Math.min(...distances));
   }
 
-  report() {
-    this.send.setStateValue("settings", { budget: this.budget, guidance: this.guidance ?? this.line.name });
+  report(settings = { budget: this.budget }) {
+    this.reported = { ...this.reported, ...settings, selection: this.data.selection };
+    this.send.setStateValue("settings", this.reported);
   }
 
   moveTo(stop) {
@@ -187,7 +193,6 @@ class Explorer {
         ])));
     }
     pane.scrollTop = 0;
-    this.$(".source-about").textContent = `${this.data.sourceWords.toLocaleString("en")} words. Click a sentence to pin it.`;
   }
 
   drawAll() {

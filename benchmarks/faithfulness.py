@@ -4,6 +4,7 @@ It judges every generated candidate, since any of them may be chosen at some bud
 """
 
 import argparse
+import re
 
 import torch
 from common import records, row
@@ -13,9 +14,12 @@ from gistlab.factorsum.analysis import Analysis, Reading, Wishes
 from gistlab.factorsum.guidance import GUIDANCES
 from gistlab.factorsum.options import DEFAULT_BUDGET, Options
 from gistlab.factorsum.views import write_views
-from gistlab.metrics.support import numbers
 
 JUDGE = "facebook/bart-large-mnli"
+
+
+def numbers(text):
+    return set(re.findall(r"\.?\d+(?:[.,:]\d+)*", text))
 
 
 def main():

@@ -14,8 +14,7 @@ from pages.widgets.access import is_researcher, require_access
 from pages.widgets.common import page_heading, remember, show_problem
 from pages.widgets.document_input import Given, document_input
 from pages.widgets.explorer import Marks, chosen_guidance, explorer, select_guidance
-from pages.widgets.live_views import list_views, live_advice, live_views
-from pages.widgets.model_jobs import Slot
+from pages.widgets.live_views import give_up_jobs, is_writing_views, list_views, live_advice, live_views
 
 VISITOR_WORDS, VISITOR_ROUNDS = 30_000, 3
 GUIDE_CHARACTERS = 20_000
@@ -129,7 +128,7 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
 
     with st.expander("Views: what the model wrote about each sample of sentences"):
         list_views(advice)
-        busy = not views or Slot.named("views").active
+        busy = not views or is_writing_views()
         st.button("Write more views", on_click=more_views, disabled=busy or options.rounds >= most_rounds())
 
 
@@ -145,7 +144,7 @@ def page() -> None:
         st.info("Upload or paste a document in the sidebar, and its summary appears here.")
     except GistlabError as error:
         show_problem(str(error))
-    Slot.named("views").clear()
+    give_up_jobs()
 
 
 page()

@@ -84,12 +84,12 @@ def test_plain_output_says_when_it_used_the_reference(command):
 def test_a_bad_record_gets_a_line_and_the_others_go_on(command, tmp_path, article):
     advised = {"id": "a", "document": article, "summaries": {"big": "Ten words " * 25}}
     path = dataset(
-        tmp_path / "set.jsonl", advised, "{broken", {"id": "c", "document": article}, advised | {"id": "d"}
+        tmp_path / "set.jsonl", {"id": "c", "document": article}, advised, "{broken", advised | {"id": "d"}
     )
     result = command(
         "summarize", path, "--model", "none", "--advisor", "big", "--budget", "advisor", "--json"
     )
-    a, broken, c, d = lines(result)
+    c, a, broken, d = lines(result)
     assert result.returncode == 1
     assert a["settings"]["budget"] == d["settings"]["budget"] == 50
     assert broken.keys() == {"id", "error"}

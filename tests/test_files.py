@@ -161,9 +161,9 @@ Note: this stays.
     assert paragraphs(source, "a.md") == [
         "The flood",
         "The river rose, as the county survey and gauge show.",
-        "Roads closed",
-        "Schools stayed open",
-        "Except one & all",
+        "• Roads closed",
+        "• Schools stayed open",
+        "• Except one & all",
         "Nobody was hurt.",
         "Note: this stays.",
     ]
@@ -186,8 +186,8 @@ def test_html_gives_the_article_without_the_site_around_it():
         "The flood",
         RIVER,
         "Costs",
-        "An area of 3 km²",
-        "The 21st bridge fell",
+        "• An area of 3 km²",
+        "• The 21st bridge fell",
         COUNCIL,
         "Work starts in May.",
     ]
@@ -223,7 +223,12 @@ def test_word_keeps_the_body_with_its_changes_accepted():
         )
         item._p.addnext(parse_xml(changed))
 
-    assert paragraphs(word_file(RIVER, edit=edit), "a.docx") == [RIVER, "Costs", "Roads closed.", "New plan."]
+    assert paragraphs(word_file(RIVER, edit=edit), "a.docx") == [
+        RIVER,
+        "Costs",
+        "• Roads closed.",
+        "New plan.",
+    ]
 
 
 # PDF
@@ -300,7 +305,7 @@ def test_headings_items_and_indented_paragraphs_stand_apart_without_blank_lines(
         *lines("   " + COUNCIL, 136),
         *lines(["• Roads closed", "• Schools stayed open", "1. Repair the bridges"], 172),
     ]
-    items = ["Roads closed", "Schools stayed open", "Repair the bridges"]
+    items = ["• Roads closed", "• Schools stayed open", "1. Repair the bridges"]
     assert paragraphs(pdf(page), "a.pdf") == ["Damage", RIVER, COUNCIL, *items]
 
 
@@ -346,5 +351,5 @@ def test_a_real_report_reads_alike_as_pdf_and_as_markdown(real_files):
 def test_a_real_two_column_pdf_has_whole_paragraphs_and_no_footer(real_files):
     found = read_file(real_files / "crs_two_column.pdf").split("\n\n")
     assert len(found) > 20
-    assert all(text[0].isupper() and "http" not in text for text in found)
+    assert all(text.removeprefix("• ")[0].isupper() and "http" not in text for text in found)
     assert all(text.endswith(".") for text in found if len(text.split()) > 20)

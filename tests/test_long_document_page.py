@@ -80,6 +80,12 @@ def test_budget_and_guidance_survive_a_reload(draft, article):
     expect(draft.locator(".length")).to_contain_text("of 720 words")
 
 
+def test_choosing_a_guidance_does_not_fix_the_budget(draft):
+    draft.get_by_role("button", name="Lead").click()
+    expect(draft).to_have_url(re.compile("guidance=lead"))
+    assert "budget" not in draft.url
+
+
 def test_own_words_add_a_line_and_steer_the_summary(draft, article):
     expect(draft.locator("polyline")).to_have_count(5)
     type_into(draft, "Your words", "species")

@@ -5,9 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gistlab.text.abbreviations import definitions, unexplained
-from gistlab.text.document import Section, parse_document
-from gistlab.text.prose import leans_on_previous, reads_well, without_citations, without_connective
+from gistlab.text.citations import Citations
+from gistlab.text.document import parse_document
+from gistlab.text.prose import leans_on_previous, reads_well, without_connective
+from gistlab.text.sections import Section
 from gistlab.text.sentences import sentence_spans, split_sentences, split_written, tokenize_like_benchmarks
+
+CITING = Citations("It is so [1] (Lee et al., 2019). " * 3)
 
 
 @pytest.mark.parametrize(
@@ -62,12 +66,27 @@ def test_text_without_punctuation_is_cut_into_passages():
     [
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("\n\n", "\n"),
+        lambda text: text.replace("\n\n", "\n" * 2000),
+        lambda text: "\n\n\n\n".join(
+            "\n\n".join(textwrap.wrap(p, 100, break_on_hyphens=False)) for p in text.split("\n\n")
+        ),
         lambda text: "\n\n".join(textwrap.fill(p, 72, break_on_hyphens=False) for p in text.split("\n\n")),
     ],
 )
 def test_line_breaks_do_not_change_the_sentences(article, retype):
     clean, retyped = parse_document(article), parse_document(retype(article))
     assert [s.text for s in retyped.sentences] == [s.text for s in clean.sentences]
+
+
+def test_a_document_that_does_not_cite_keeps_its_places_and_years():
+    text = "Two summits (Paris, 2015; Glasgow, 2021; Dubai, 2023) set the target [3]."
+    assert Citations(text).remove(text) == text
+
+
+def test_the_body_resumes_after_a_chapters_references():
+    chapter = "The river rose for three days after the storm, and it was a week before it fell. " * 5
+    text = f"{chapter * 2}\n\nReferences\n\nLee, A. Floods. Leeds, 2019.\n\nThe second winter\n\n{chapter}"
+    assert len(parse_document(text).sentences) == 15
 
 
 def test_headings_and_references_are_set_aside():
@@ -85,6 +104,7 @@ def test_headings_and_references_are_set_aside():
         ("Trees cool streets [3, 4], and homes [5]-[7].", "Trees cool streets, and homes."),
         ("trees cool streets [ 3 , 4 ] @xcite ( fig . 2 ) .", "trees cool streets ."),
         ("It fell (p < 0.05; Figure 2A).", "It fell (p < 0.05)."),
+        ("It fell (Figure 1—figure supplement 2A, left; see Materials and methods).", "It fell."),
         ("Trees cool streets.12", "Trees cool streets."),
         ("However, the trees died.", "The trees died."),
         ("The trees, however, died.", "The trees died."),
@@ -92,7 +112,7 @@ def test_headings_and_references_are_set_aside():
     ],
 )
 def test_citations_and_connectives_are_trimmed(given, tidy):
-    assert without_connective(without_citations(given)) == tidy
+    assert without_connective(CITING.remove(given)) == tidy
 
 
 @pytest.mark.parametrize(
@@ -106,11 +126,21 @@ def test_citations_and_connectives_are_trimmed(given, tidy):
         "The commonest answer was agreement (12).",
         "Costs rose (tables and chairs were replaced).",
         "Thus far, nothing has changed.",
+        "Thus defined, poverty is rare.",
+        "But for the delay, nobody would have been hurt.",
+        "Second, third and fourth doses were given.",
+        "Still, sparkling and flavoured waters are taxed.",
+        "The median stay was 5 days [3-9].",
+        "Then a[1] is swapped with a[2].",
+        "It was settled in Stevenson [1932] AC 562.",
+        "Use varied (videos 45%, games 30%).",
+        "They may not discriminate (Section 7 excepted).",
+        "The fault was in engine no.12",
         "It is exempt (section 501 charities only).",
     ],
 )
 def test_facts_that_look_like_citations_stay(sentence):
-    assert without_connective(without_citations(sentence)) == sentence
+    assert without_connective(CITING.remove(sentence)) == sentence
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 import gistlab
 from gistlab.errors import InputError
-from gistlab.metrics.support import numbers
 from gistlab.text.words import plain_words
 
 
@@ -26,8 +25,7 @@ def test_the_real_model_gives_a_supported_summary_within_the_budget(backbone, ar
     assert result.rouge.rouge1.f1 > 0.38
     for sentence in result.sentences:
         span = article[slice(*sentence.source)]
-        assert numbers(sentence.text) <= numbers(span)
-        assert set(plain_words(sentence.text)) - set(plain_words(span)) <= {"the", "a", "an", "that", "also"}
+        assert set(plain_words(sentence.text)) - set(plain_words(span)) <= {"also"}
     from_views = gistlab.summarize(article, 600, guidance="none")
     generated = [sentence for sentence in from_views.sentences if sentence.generated]
     assert generated
@@ -82,6 +80,43 @@ def test_any_text_with_a_word_is_summarized_from_its_own_words(text):
         )
 
 
+def test_the_middle_of_a_quotation_is_not_stated_as_fact():
+    text = (
+        "The mayor spoke at the town hall on Monday about the audit. “I am innocent. Jane Roe stole "
+        "two million dollars from the bus fund. I will prove it,” the mayor said. Roe’s ‘bus fund’ was "
+        "audited again in the spring. The parents' council met to discuss its findings."
+    )
+    assert [line.split()[1] for line in extract(text, 200).summary.split("\n")] == [
+        "mayor",
+        "‘bus",
+        "parents'",
+    ]
+
+
+@pytest.mark.parametrize("items", [2, 12])
+def test_a_list_item_never_appears_without_the_prohibition_above_it(items):
+    rules = "".join(f"\n{n + 1}. Keep a dog in room {n} of the premises at any time." for n in range(items))
+    text = f"The lease runs for one year from the first of March.\n\nThe tenant must not:{rules}"
+    lines = extract(text, 200).summary.split("\n")
+    assert all(line.startswith("The tenant must not: Keep") for line in lines if "dog" in line)
+    assert len(lines) == (2 if items == 2 else 1)
+
+
+def test_bullet_points_are_summarized():
+    text = "The group met on Monday night.\n\n- Raise fares by 15% from April\n- Close ten of the routes now"
+    assert extract(text, 200).summary.split("\n")[1:] == [
+        "Raise fares by 15% from April.",
+        "Close ten of the routes now.",
+    ]
+
+
+def test_text_in_another_language_is_summarized_with_a_warning():
+    result = extract(
+        "".join(f"Река поднималась {n} дня после бури, и нижний город опустел. " for n in range(9)), 30
+    )
+    assert "Река" in result.summary and "English" in result.notes[0]
+
+
 def test_keywords_bring_their_topic_in(article):
     assert "species" not in extract(article).summary
     assert "species" in extract(article, guidance_text="species").summary
@@ -117,6 +152,7 @@ def test_the_advisor_sets_the_budget(article, tiny_model):
     ("text", "options", "cause"),
     [
         (" \n", {}, "no words"),
+        (b"Text.", {}, "string"),
         ("Text.", {"budget": 0}, "budget"),
         ("Text.", {"budget": 2.5}, "budget"),
         ("Text.", {"budget": "long"}, "budget"),

@@ -5,6 +5,8 @@ import secrets
 import tempfile
 from pathlib import Path
 
+from gistlab.errors import GistlabError
+
 DEFAULT_MODEL = "facebook/bart-large-cnn"
 DEFAULT_MODEL_BYTES = 1_630_000_000
 
@@ -14,7 +16,12 @@ def home() -> Path:
     import platformdirs
 
     folder = Path(os.environ.get("GISTLAB_HOME") or platformdirs.user_data_dir("gistlab")).expanduser()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise GistlabError(
+            f"Cannot make the home folder {folder}: {error.strerror}; set GISTLAB_HOME."
+        ) from error
     return folder
 
 

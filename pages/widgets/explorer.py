@@ -156,6 +156,7 @@ def _lines(
     }
     return {
         "budgets": budgets,
+        "paper": analysis.paper,
         "guidances": guidances,
         "candidates": candidates,
         "estimated": not wishes.texts.reference,

@@ -12,12 +12,13 @@ from gistlab.text.document import Document
 from pages.widgets.common import remember
 from pages.widgets.model_jobs import Slot, model_is_ready
 
+_VIEWS, _ADVICE = "views", "advisor's summary"
 _LISTED = 60  # views
 
 
 def live_views(document: Document, options: Options) -> list[View]:
     """The views that are finished so far, under a progress bar while more are coming."""
-    slot = Slot.named("views")
+    slot = Slot.named(_VIEWS)
     if options.model == NO_MODEL or not model_is_ready(options.model, "model"):
         slot.clear()
         return []
@@ -36,7 +37,7 @@ def live_views(document: Document, options: Options) -> list[View]:
 
 def live_advice(text: str, advisor: str | None) -> str | None:
     """The advisor's summary, once it is written. `advisor` is None until the user asks for one."""
-    slot = Slot.named("advisor's summary")
+    slot = Slot.named(_ADVICE)
     if advisor is None or not model_is_ready(advisor, "advisor"):
         slot.clear()
         return None
@@ -50,9 +51,18 @@ def live_advice(text: str, advisor: str | None) -> str | None:
     return job.value[0].text if done else None
 
 
+def is_writing_views() -> bool:
+    return Slot.named(_VIEWS).active
+
+
+def give_up_jobs() -> None:
+    for name in (_VIEWS, _ADVICE):
+        Slot.named(name).clear()
+
+
 def list_views(advice: str | None) -> None:
     """What the model wrote, word by word while it is writing."""
-    slot = Slot.named("views")
+    slot = Slot.named(_VIEWS)
 
     @st.fragment(run_every=0.5 if slot.active else None)
     def draw() -> None:

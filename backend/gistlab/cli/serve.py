@@ -1,13 +1,14 @@
 """The launcher. The server's safe settings are in .streamlit/config.toml, which lies beside app.py."""
 
 import os
+import re
 import socket
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from typer import Option
 
+from gistlab import settings
 from gistlab.errors import InputError
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
@@ -34,12 +35,14 @@ def serve(
     hosts += [socket.gethostname() if host in _EVERY_INTERFACE else host]
     flags = [f"--server.address={host}", f"--server.port={port}"]
     if public_url:
-        url = urlsplit(public_url)
-        if url.scheme not in ("http", "https") or not url.hostname:
+        if not (
+            url := re.match(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?(?=/|$)", public_url, re.IGNORECASE)
+        ):
             raise InputError(f"The public URL must look like https://example.org, and not {public_url}.")
-        hosts.append(url.hostname)
-        flags.append(f"--server.corsAllowedOrigins={url.scheme}://{url.netloc}")
+        hosts.append(url[1])
+        flags.append(f"--server.corsAllowedOrigins={url[0]}")
     _check_free(host, port)
+    settings.token()  # made now, so that a home folder that cannot be used is reported plainly
     os.environ |= {
         "GISTLAB_OPEN_BROWSER": "1" * browser,
         "GISTLAB_PUBLIC_DEMO": "1" * public_demo,

@@ -68,11 +68,18 @@ class JobQueue:
             self._waiting.put(job)
             return job
 
+    def _goes_on(self, job: Job) -> bool:
+        """Decided under the lock, so that nobody is handed a job that is about to stop."""
+        with self._lock:
+            if not job.wanted:
+                job.state = "cancelled"
+            return job.active
+
     def _serve(self) -> None:
         while True:
             job = self._waiting.get()
             try:
-                state = self._run(job) if job.wanted else "cancelled"
+                state = self._run(job) if self._goes_on(job) else "cancelled"
             except (EOFError, OSError, pickle.UnpicklingError):
                 state, job.error = "failed", "The model's process stopped, perhaps for lack of memory."
                 if self._worker:
@@ -97,4 +104,4 @@ class JobQueue:
                 job.value = value
             if state != "running":
                 return state
-            send(requests, job.wanted)
+            send(requests, self._goes_on(job))

@@ -137,4 +137,9 @@ class Analysis:
         return np.array([self.pool.index[candidate] for candidate in wanted], np.intp)
 
     def _pinned(self, wishes: Wishes) -> list[int]:
-        return [self.pool.index[candidate] for candidate in wishes.pinned if candidate in self.pool.index]
+        """A pinned sentence that the views no longer offer gives way to another from the same source."""
+        pool = self.pool
+        alike = (np.flatnonzero(pool.sentence == candidate.sentence) for candidate in wishes.pinned)
+        return [
+            pool.index.get(c, int(ids[0])) for c, ids in zip(wishes.pinned, alike, strict=True) if len(ids)
+        ]

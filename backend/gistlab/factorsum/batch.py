@@ -11,6 +11,7 @@ from gistlab.factorsum.summary import Summary, write_summary
 from gistlab.text.datasets import BadRecord, Record, read_dataset
 from gistlab.text.words import count_words
 
+_LOOK_AHEAD = 200  # records, to learn whether the advisor is one of their summaries or a model
 _CORRECTION_ROUNDS = 3  # lengths follow the budget nearly one for one, so it settles at once
 
 
@@ -18,14 +19,16 @@ def summarize_dataset(
     path: Path, options: Options, limit: int | None = None
 ) -> Iterator[tuple[Record, Summary] | BadRecord]:
     """`options.advisor` may name one of the records' `summaries`."""
-    keys: set[str] = set()
+    advisor_is_key = options.needs("advisor") and any(
+        isinstance(record, Record) and options.advisor in record.summaries
+        for record in islice(read_dataset(path), _LOOK_AHEAD)
+    )
     for record in islice(read_dataset(path), limit):
         if isinstance(record, BadRecord):
             yield record
             continue
-        keys |= record.summaries.keys()
         try:
-            yield record, _summarize_record(record, options, keys)
+            yield record, _summarize_record(record, options, advisor_is_key)
         except InputError as error:
             yield BadRecord(record.id, f"Cannot summarize record {record.id} of {path}: {_clause(error)}")
 
@@ -49,11 +52,11 @@ def fit_budget_correction(validation: Path, options: Options, limit: int | None 
     return correction
 
 
-def _summarize_record(record: Record, options: Options, keys: set[str]) -> Summary:
+def _summarize_record(record: Record, options: Options, advisor_is_key: bool) -> Summary:
     if len(record.documents) > 1:
         raise InputError(f"It has {len(record.documents)} documents, and FactorSum summarizes one.")
     advice = record.summaries.get(options.advisor or "")
-    if options.needs("advisor") and options.advisor in keys and not (advice or "").strip():
+    if advisor_is_key and not (advice or "").strip():
         raise InputError(f"It has no summary by {options.advisor}.")
     return write_summary(record.documents[0], options, record.references, advice)
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from gistlab.factorsum.source import Source
 from gistlab.factorsum.views import View
 from gistlab.metrics.support import nearest, supports
 from gistlab.text.prose import (
     capitalized,
+    in_longer_quotation,
     leans_on_previous,
     reads_well,
-    without_citations,
     without_connective,
 )
 from gistlab.text.sentences import split_written, tokenize_like_benchmarks
@@ -32,23 +34,28 @@ def quoted_candidates(source: Source) -> list[Candidate]:
     """One for each source sentence."""
     originals = source.document.sentences
     texts = [without_connective(tidy) or s.text for tidy, s in zip(source.sentences, originals, strict=True)]
-    good = [reads_well(text) for text in texts]
+    good = np.array([reads_well(text) for text in texts])
+    alone = ~np.array([*in_longer_quotation(originals)]) & ~np.array([s.dependent for s in originals])
     sizes = source.ngrams.lengths
     if 4 * sizes[good].sum() < sizes.sum():  # hardly any prose, as in a transcript: take it as it is
-        return [Candidate(text, i, eligible=bool(sizes[i])) for i, text in enumerate(texts)]
-    return [
-        Candidate(text, i, False, good[i], i > 0 and leans_on_previous(text)) for i, text in enumerate(texts)
-    ]
+        eligible, leans = sizes > 0, [False] * len(texts)
+    else:
+        eligible, leans = good, [False, *map(leans_on_previous, texts[1:])]
+    if (eligible & alone).any():  # else the whole text is one quotation
+        eligible = eligible & alone
+    return [Candidate(text, i, False, bool(eligible[i]), leans[i]) for i, text in enumerate(texts)]
 
 
 def view_candidates(source: Source, views: Sequence[View], quoted: Sequence[Candidate]) -> list[Candidate]:
     """One for each sentence of the views. Where it is unsupported or unclear, the nearest quoted one."""
     found = []
     for written, sentence in _traced(source, views):
-        text = without_connective(without_citations(written))
+        text = without_connective(source.citations.remove(written))
         text = tokenize_like_benchmarks(text) if source.document.tokenized else capitalized(text)
         quote = quoted[sentence]
-        usable = reads_well(text) and not leans_on_previous(text) and supports(quote.text, text)
+        usable = (
+            quote.eligible and reads_well(text) and not leans_on_previous(text) and supports(quote.text, text)
+        )
         new = plain_words(text) != plain_words(quote.text)
         found.append(Candidate(text, sentence, generated=True) if usable and new else quote)
     return list(dict.fromkeys(found))

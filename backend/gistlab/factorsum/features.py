@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from gistlab.factorsum.lexicon import Lexicon
 from gistlab.factorsum.source import Source
-from gistlab.text.document import Section
 from gistlab.text.ngrams import Ngrams, is_bigram
+from gistlab.text.sections import Section
 from gistlab.text.words import plain_words
 
 Floats = NDArray[np.floating]

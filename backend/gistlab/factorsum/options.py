@@ -35,10 +35,12 @@ class Options:
     predictor: Path | None = None  # a folder from `gistlab train guidance`
 
     def __post_init__(self) -> None:
+        if isinstance(self.model, Path):
+            object.__setattr__(self, "model", str(self.model))
         if self.budget not in (None, "advisor", "reference") and not _whole(self.budget, MAX_BUDGET):
             raise InputError(
                 f"The budget must be a whole number of words from 1 to {MAX_BUDGET:,}, "
-                f"or advisor, or reference, and not {self.budget}."
+                f"or advisor, or reference, and not {self.budget!r}."
             )
         if self.views is not None and not _whole(self.views, MAX_VIEWS):
             raise InputError(f"The number of views must be from 1 to {MAX_VIEWS:,}, and not {self.views}.")
@@ -52,7 +54,7 @@ class Options:
             )
         if self.guidance_text is not None and self.guidance not in (None, "own"):
             raise InputError(f"Give either your own guidance text or the {self.guidance} guidance, not both.")
-        if not self.model.strip():
+        if not isinstance(self.model, str) or not self.model.strip():
             raise InputError(f"Name a model, or {NO_MODEL} to use the document's own sentences.")
 
     @property

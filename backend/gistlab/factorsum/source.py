@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gistlab.text.citations import Citations
 from gistlab.text.document import Document, parse_document
 from gistlab.text.ngrams import Ints, Keys, Ngrams
-from gistlab.text.prose import without_citations
 
 
 @dataclass(frozen=True)
 class Source:
     document: Document
+    citations: Citations
     sentences: list[str]
     ngrams: Ngrams
     keys: Keys  # the distinct n-grams, sorted
@@ -20,6 +21,7 @@ class Source:
     @classmethod
     def of(cls, text: str) -> "Source":
         document = parse_document(text)
-        sentences = [without_citations(sentence.text) for sentence in document.sentences]
+        citations = Citations(text)
+        sentences = [citations.remove(sentence.text) for sentence in document.sentences]
         ngrams = Ngrams.of(sentences)
-        return cls(document, sentences, ngrams, *np.unique(ngrams.keys, return_inverse=True))
+        return cls(document, citations, sentences, ngrams, *np.unique(ngrams.keys, return_inverse=True))

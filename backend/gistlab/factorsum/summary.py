@@ -16,6 +16,7 @@ from gistlab.metrics.rouge import Rouge, rouge
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.text.abbreviations import definitions, unexplained
 from gistlab.text.limits import check_document
+from gistlab.text.ngrams import is_functional
 from gistlab.text.sentences import Span
 from gistlab.text.words import count_words
 
@@ -75,7 +76,9 @@ def summarize(
 
     `options` are the fields of `Options`, such as `guidance="lead"` or `model="none"`.
     """
-    references = [reference] if isinstance(reference, str) else list(reference or ())
+    references = (
+        reference if isinstance(reference, list | tuple) else [] if reference is None else [reference]
+    )
     return write_summary(text, Options(budget, **options), references)  # type: ignore[arg-type]
 
 
@@ -158,7 +161,17 @@ def caveats(options: Options, reading: Reading) -> list[str]:
         notes.append("The paper's method does not check the model's sentences against the source.")
     if options.paper and options.model == DEFAULT_MODEL:
         notes.append(f"Unlike the paper's model, {DEFAULT_MODEL} was not trained on views.")
-    if options.guidance_text and not steering(reading.source.keys, options.guidance_text).any():
+    if options.advisor and not options.needs("advisor"):
+        notes.append("The advisor was not used, since neither the guidance nor the budget asks for it.")
+    source = reading.source
+    if source.ngrams.words > 40 and is_functional(source.ngrams.keys[: source.ngrams.words]).mean() < 0.15:
+        notes.append("This does not look like English prose, which is all that the models and ROUGE know.")
+    if (
+        4 * sum(count_words(sentence.text) for sentence in source.document.sentences)
+        < 3 * source.document.words
+    ):
+        notes.append("Over a quarter of the text was taken for headings and back matter, and not summarized.")
+    if options.guidance_text and not steering(source.keys, options.guidance_text).any():
         notes.append("None of your own words occurs in the document, so they steer nothing.")
     return notes
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 
+from gistlab.errors import InputError
 from gistlab.text.words import stem
 
 Tokens = Sequence[str]
@@ -39,6 +40,9 @@ class Rouge:
 
 def rouge(summary: str, reference: str | Sequence[str]) -> Rouge:
     """Both texts have a sentence a line. Of several references, each metric takes its best."""
+    texts = [summary, *reference] if isinstance(reference, list | tuple) else [summary, reference]
+    if len(texts) < 2 or not all(isinstance(text, str) for text in texts):
+        raise InputError("ROUGE needs a summary and at least one reference, each as a string.")
     return Rouge(*(Scorer(metric, reference)(summary) for metric in _UNITS))
 
 
@@ -62,6 +66,14 @@ class Scorer:
 
     def _count(self, lines: list[Tokens]) -> Counter:
         return _UNITS[self.metric](list(chain.from_iterable(lines)))
+
+
+def blind_spot(text: str) -> str | None:
+    """A warning, if ROUGE cannot see most of this text."""
+    letters = [character for character in text if character.isalpha()]
+    if 2 * sum(map(str.isascii, letters)) < len(letters):
+        return "ROUGE counts only digits and the letters a to z, so its scores mean little for this text."
+    return None
 
 
 def oracle_sentence(sentence: str, among: Sequence[str]) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gistlab.errors import InputError
 from gistlab.text.limits import MAX_UNPACKED_BYTES
-from gistlab.text.paragraphs import join_paragraphs, superscript
+from gistlab.text.paragraphs import ITEM, join_paragraphs, superscript
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # The container of both encrypted files and the old .doc format.
 _FURNITURE_STYLE = re.compile(r"^toc|table of|^(foot|end)note|\bcode\b|preformatted|verbatim", re.IGNORECASE)
@@ -22,8 +22,9 @@ _RUNS = (
 def read_docx(data: bytes) -> str:
     document = _open(data)
     furniture = {style.style_id for style in document.styles if _FURNITURE_STYLE.search(style.name or "")}
-    paragraphs = document.element.xpath(_PARAGRAPHS)
-    texts = (_text(paragraph) for paragraph in paragraphs if paragraph.style not in furniture)
+    names = {style.style_id: (style.name or "").lower() for style in document.styles}
+    paragraphs = (p for p in document.element.xpath(_PARAGRAPHS) if p.style not in furniture)
+    texts = (ITEM * _is_item(p, names.get(p.style, "")) + _text(p) for p in paragraphs)
     return join_paragraphs(part for text in texts for part in re.split(r"\n\s*\n", text))
 
 
@@ -47,6 +48,11 @@ def _open(data: bytes) -> Any:
     ) as error:
         raise InputError("it is damaged, or is not a Word file.") from error
     raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+
+
+def _is_item(paragraph: Any, style: str) -> bool:
+    numbered = bool(paragraph.xpath("w:pPr/w:numPr")) and not style.startswith("heading")
+    return numbered or style.startswith(("list bullet", "list number"))
 
 
 def _text(paragraph: Any) -> str:

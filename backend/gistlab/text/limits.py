@@ -11,6 +11,8 @@ MAX_WORD_CHARACTERS = 10_000
 
 def check_document(text: str, name: str = "The document") -> None:
     """Refuse a text that has no words or is too long. `name` is the subject of the message."""
+    if not isinstance(text, str):
+        raise InputError(f"{name} must be a string, and not {type(text).__name__}.")
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
     if not any(character.isalnum() for character in text):
@@ -18,7 +20,7 @@ def check_document(text: str, name: str = "The document") -> None:
     words = text.split()
     if len(words) > MAX_WORDS:
         raise InputError(f"{name} has {len(words):,} words, and the limit is {MAX_WORDS:,}.")
-    if (longest := max(map(len, words))) > MAX_WORD_CHARACTERS:
+    if (longest := max(map(len, text.replace("。", " ").split()))) > MAX_WORD_CHARACTERS:
         raise InputError(
             f"{name} has {longest:,} characters in a row with no space, "
             f"and the limit is {MAX_WORD_CHARACTERS:,}."

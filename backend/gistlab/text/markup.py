@@ -1,11 +1,13 @@
 """HTML and Markdown to prose. Markdown is rendered first, so that one set of rules serves both."""
 
 import re
+import string
+import warnings
 from typing import Any
 
 from gistlab.errors import InputError
 from gistlab.text.encoding import decode
-from gistlab.text.paragraphs import join_paragraphs, superscript
+from gistlab.text.paragraphs import ITEM, join_paragraphs, superscript
 
 _FURNITURE_TAG = re.compile(
     "annotation(-xml)?|aside|audio|button|canvas|dialog|figcaption|footer|head|iframe|nav|noscript|object"
@@ -35,6 +37,7 @@ _MARKDOWN_FURNITURE = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_STRAY_MARKUP = re.compile(rf"(?<!\d)\*{{2,}}|\*{{2,}}(?!\d)|(^\s*|(?<={ITEM}))\[[ xX!][A-Z]*\]")  # not 2**10
 # Where an export took out a note's mark, and the space with it.
 _GLUED_SENTENCES = re.compile(r"( [a-z]{3,}\.)(?=[A-Z][a-z]+ [a-z])")
 
@@ -48,11 +51,12 @@ def read_markdown(data: bytes) -> str:
     paragraphs = _paragraphs(_parse(html))
     # Exported Markdown is often not well formed: tables lack their rule, and emphasis does not pair up.
     prose = (text for text in paragraphs if not text.lstrip().startswith("|"))
-    return join_paragraphs(re.sub(r"\*{2,}|^\s*\[[ xX!][A-Z]*\]", "", text) for text in prose)
+    return join_paragraphs(_STRAY_MARKUP.sub("", text) for text in prose)
 
 
 def read_html(data: bytes) -> str:
     """The page from the first to the last paragraph of its article, as trafilatura finds that."""
+    warnings.filterwarnings("ignore", "SOCKS support")  # from trafilatura's downloader, which is not used
     import trafilatura
 
     page = _parse(str(decode(data)))
@@ -130,6 +134,8 @@ def _marked(element: Any, text: str, before: str) -> str:
         if _NOTE_LINK.fullmatch(text.strip()) or (element.xpath("sup") and not element.text):
             return ""
         return _BREAK.join(f"{_LINK}{part}{_END_LINK}" for part in text.split(_BREAK))
+    if element.tag == "li":
+        text = ITEM + text.lstrip(string.whitespace + _BREAK).removeprefix(ITEM)
     return f"{_BREAK}{text}{_BREAK}" if _BLOCK_TAG.fullmatch(element.tag) else text
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+ITEM = "• "  # opens a list item, whatever its own bullet was
 SENTENCE_END = re.compile(r"[.!?…。][\"'”’)\]]*$")
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➢➤✓\ue000-\uf8ff]\s*|[-–*]\s+")
 SOURCE_LINE = re.compile(r"Sources? ?:", re.IGNORECASE)
@@ -14,7 +15,7 @@ _AXIS_LABELS = re.compile(r"[\d%]{30}")  # A chart copied as text has its ticks 
 
 _NOTE_MARK = re.compile(r"[\[(]?[\d*∗†‡§¶][\d*∗†‡§¶,–\s-]*[\])]?|\[[\w ]+\]|,")
 _EXPONENT = re.compile(r"[-−–]?\d+")
-_BASE = re.compile(r"(^|\s|(?<![\w.,])(2|10)|(?<![^\W\d])(?<!['’])([^\W\d]|[kcmnµμ]m|ft))$")
+_BASE = re.compile(r"(^|\s|(?<![\w.,])(\d|10)|(?<![^\W\d])(?<!['’])([^\W\d]|[kcmnµμ]m|ft))$")
 _STRAY_MARK = re.compile(r" [⁰¹²³⁴-⁹]+(?!\w)")
 _RAISED = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
 
@@ -43,13 +44,12 @@ def join_paragraphs(paragraphs: Iterable[str]) -> str:
     kept = []
     under_figure = False
     for text in map(tidy, paragraphs):
-        if bullet := BULLET.match(text):
-            text = text[bullet.end() :]
-        text = _STRAY_MARK.sub("", text)
+        bullet = BULLET.match(text)
+        text = _STRAY_MARK.sub("", text[bullet.end() :] if bullet else text)
         if not any(character.isalpha() for character in text):
             continue
         under_figure = bool(SOURCE_LINE.match(text) or (under_figure and NOTE_LINE.match(text)))
         chart = _AXIS_LABELS.search(text) and not SENTENCE_END.search(text)
         if not (under_figure or chart or FOOTNOTE.match(text) or _FURNITURE_HEADING.fullmatch(text)):
-            kept.append(text)
+            kept.append(ITEM + text if bullet else text)
     return "\n\n".join(kept)

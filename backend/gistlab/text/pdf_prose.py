@@ -14,7 +14,6 @@ _CAPTION = re.compile(
     r"(Fig(ure|\.)|Table|Chart|Exhibit) ?[A-Z]?[\dIVX][\d.-]*( ?[.:|]| ?[–—] ?[A-Z]| [A-Z]|$)"
 )
 _CONTENTS_ENTRY = re.compile(r"(\. ?){4,} ?(\d+|[ivx]+)$")
-_LIST_NUMBER = re.compile(r"^\d\d?[.)] ")
 _CUT_SHORT = re.compile(r"(,|-|\b(a|an|the|of|in|on|to|by|for|from|with|and|or|that|as|at))$")
 
 
@@ -46,7 +45,7 @@ def find_paragraphs(pages: list[list[Piece]]) -> list[str]:
     by_page = groupby(_blocks(lines, body), lambda block: block.first.column.page)
     blocks = [block for _, page in by_page for block in _without_furniture(list(page), body)]
     paragraphs = ["\n".join(line.text for line in block.lines) for block in _rejoin(blocks, body)]
-    return unwrap([_LIST_NUMBER.sub("", paragraph) for paragraph in paragraphs])
+    return unwrap(paragraphs)
 
 
 def _same_size(a: float, b: float, tolerance: float = 0.06) -> bool:

@@ -1,54 +1,24 @@
-"""Whether a sentence can stand in a summary, away from its neighbours, and the trimming that lets it.
-
-The patterns ignore case and allow spaces around punctuation, so that they also serve tokenized text.
-"""
+"""Whether a sentence can stand in a summary, away from its neighbours, and the trimming that lets it."""
 
 import re
+from collections.abc import Iterator, Sequence
 
-from gistlab.text.document import is_finished
+from gistlab.text.citations import EXHIBIT, MARKER, pattern
+from gistlab.text.document import Sentence
+from gistlab.text.sentences import is_finished
 from gistlab.text.words import count_words
 
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
-_EXHIBIT = r"(?:fig(?:ure)?s?|tables?|videos?|movies?|appendix|appendices|eq(?:uatio)?n?s?|box|refs?)"
-_LABEL = r"[ .]*(?:s?\d|\[|\(|[ivx]+\b)"
-# A document's own "Section 4.2", and not a law's "Section 230" or "Section 8 of the Act".
-_SECTION = r"(?:sections?|sect?s?)[ .]*(?:\d(?:\.\d+)*\b(?! of\b)|\[|[ivx]+\b(?! of\b))"
-_LEAD_IN = r"\s*(?:(?:e\.g|i\.e|cf|see|also|reviewed in|for (?:a )?reviews?|for example)\b[ .,]*)*"
-_POINTER = _pattern(
-    rf"{_LEAD_IN}(?:(?:supp\w*[ .]*|additional |extended data )(?:files?|data|materials?|{_EXHIBIT})\b"
-    rf"|{_EXHIBIT}(?:{_LABEL}|[ .]+[a-z]\b)|{_SECTION}|(?:(?:materials and )?methods|above|below)\s*$)"
-)
-_MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
-_AUTHOR_YEAR = _pattern(
-    rf"{_LEAD_IN}(?!.*\b(?:{_MONTHS}) ?, ?\d)"
-    r"(?:(?:[^\W\d][\w'’.-]*+|&) ?){1,6}?(?:et al ?\.?[ ,]*|, ?)(?:19|20)\d\d[a-z]?\b"
-    r"(?:[ ,]+(?:(?:19|20)\d\d[a-z]?|pp?\. ?[\d–-]+))*\s*$"
-)
-_ASIDE = re.compile(r" ?\(([^()]*)\)")
-_MARKER = r"(?:\[ ?[1-9]\d{0,5}(?: ?[,;–-] ?\d{1,6})* ?\]|@xcite\b)"
-_MARKERS = re.compile(rf" ?{_MARKER}(?: ?[,;–-]? ?{_MARKER})*")
-# After these, the marker is a word of the sentence ("as shown in [3]") or a range of values.
-_NEEDS_OBJECT = _pattern(
-    r"(?:^|\b\d+|\b(?:in|by|of|from|to|see|with|and|is|was|refs?|range|interval|ci|iqr))[ .:,=%]*$"
-)
-# A raised number after the full stop, or PubMed's "( 12 )" before it.
-_FINAL_NOTE = re.compile(r"(?<=[a-z]{2}\.)[\d,–-]+$|(?<=[a-z]{3}) \( \d{1,3}(?: , \d{1,3})* \)(?= \.$)")
-_EMPTY_ASIDE = _pattern(rf" ?\({_LEAD_IN}\)")
-_CONNECTIVE = _pattern(
-    r"^(?:[•▪◦*–-] +)?(?:(?:however|moreover|furthermore|further|additionally|in addition|also"
-    r"|besides|thus|therefore|similarly|likewise"
-    r"|hence|consequently|accordingly|as a result|nevertheless|nonetheless|still|yet|indeed|in fact"
+_CONNECTIVE = pattern(
+    r"^(?:however|moreover|furthermore|further|additionally|in addition|also|besides|thus|therefore|hence"
+    r"|similarly|likewise|consequently|accordingly|as a result|nevertheless|nonetheless|yet|indeed|in fact"
     r"|conversely|(?:in|by) contrast|on the other hand|on the contrary|meanwhile|for (?:example|instance)"
     r"|in particular|(?:more )?(?:specifically|importantly)|interestingly|notably|of note|next|then"
-    r"|finally|lastly|surprisingly|strikingly"
-    r"|(?:first|second|third|fourth|fifth)(?:ly)?|in other words|that is|to this end|again|briefly) ?, "
-    r"|(?:but|and|yet|thus|therefore|hence) (?!far\b))?"
+    r"|finally|lastly|surprisingly|strikingly|in other words|that is|to this end|again|briefly) ?, "
+    # These only before a plain subject: not in "Second, third and fourth doses" or "But for the delay".
+    r"|^(?:(?:(?:first|second|third|fourth|fifth)(?:ly)?|still) ?,|but|and|yet|thus|therefore|hence) "
+    r"(?=(?:the|an?|we|our|it|there|this|these|they|he|she|in|if|when|most|many|some)\b)"
 )
-_INNER_CONNECTIVE = _pattern(
+_INNER_CONNECTIVE = pattern(
     r"(?<=\w) ?, (?:however|therefore|moreover|on the other hand|in contrast) ?,(?= )"
 )
 _CONNECTIVE_REACH = 45  # characters; later than this, the word joins two clauses of the same sentence
@@ -58,29 +28,27 @@ _SELF = (
     r"(?:paper|study|report|article|work|review|research|letter|audit|survey|trial|investigation|thesis|essay"
     r"|document|note|contribution|year|week|month|results|findings|data|observations)\b"
 )
-_LEANS = _pattern(
-    r"^\W*(?:(?:he|she|they|his|her|their|its|such|that|both|another|others|neither|instead|otherwise|so|nor|or"
+_LEANS = pattern(
+    r"^\W*(?:(?:he|she|they|his|her|their|its|such|that|both|another|others|neither|instead|otherwise"
+    r"|so|nor|or|but|and|yet|thus|therefore|hence|(?:second|third|fourth|fifth)(?:ly)?(?= ?,)"
     r"|the (?:latter|former|other|same|rest|remaining|second|third))\b"
     r"|it\b(?! (?:is|was|has|remains|seems|appears|turns|may|can|could|would)\b"
     r".{0,40}\b(?:that|to|whether|how)\b)"
     r"|[^\"”]*[\"”] (?:he|she|they) "
     rf"|(?:\S+ ){{0,9}}?(?:this|these|them|there(?= ?,)|the (?:latter|former|corresponding))\b(?! {_SELF}))"
 )
-_CAPTION = _pattern(rf"^\W*(?:{_EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words) ?:)")
-_POINTS_AWAY = _pattern(
-    rf"\b{_EXHIBIT}{_LABEL}|\b{_SECTION}|https?:|www\.|@xcite|\\[a-z]+|\[ ?[a-z]+ ?:"
+_CAPTION = pattern(rf"^\W*(?:{EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words) ?:)")
+_POINTS_AWAY = pattern(
+    rf"\b{EXHIBIT}[ .]*(?:s?\d++(?!%)|\[|\(|[ivx]+\b)|https?:|www\.|@xcite|\\[a-z]+|\[ ?[a-z]+ ?:"
+    # The document's own "Section 4.2", and not a law's "Section 230" or "Section 8 of the Act".
+    r"|\b(?:sections?|sect?s?)[ .]*(?:\d(?:\.\d+)*\b(?! of\b)|\[|[ivx]+\b(?! of\b))"
     r"|\b(?:described|discussed|shown|mentioned|noted|seen?|listed) (?:above|below|earlier)\b"
     r"|\b(?:as follows|the following)\W*$|\b(?:next|previous|this) section\b|is organi[sz]ed as follows"
-    rf"|\b(?:in|by|see) {_MARKER}"
+    rf"|\b(?:in|by|see) {MARKER}"
 )
+_QUOTATION_MARK = re.compile(r"""(?P<opens>“|(?<![^\s(])[‘"](?=\w))|”|(?<=\S)"|(?<=[.,!?])’|’(?![\w\s])""")
+_LONGEST_QUOTATION = 12  # sentences; past this, its closing mark is taken to be missing
 _FEWEST_WORDS, _MOST_WORDS = 6, 90
-
-
-def without_citations(sentence: str) -> str:
-    """The sentence less its citation markers and its bracketed pointers to figures and tables."""
-    if "[" in sentence or "@" in sentence:
-        sentence = _EMPTY_ASIDE.sub("", _MARKERS.sub(_drop_marker, sentence))
-    return _FINAL_NOTE.sub("", _ASIDE.sub(_drop_pointers, sentence)).strip()
 
 
 def without_connective(sentence: str) -> str:
@@ -118,19 +86,14 @@ def reads_well(sentence: str) -> bool:
     )
 
 
-def _drop_marker(marker: re.Match[str]) -> str:
-    before = marker.string[max(0, marker.start() - 16) : marker.start()]
-    return marker[0] if _NEEDS_OBJECT.search(before) else ""
-
-
-def _drop_pointers(aside: re.Match[str]) -> str:
-    parts = aside[1].split(";")
-    kept = [part for part in parts if not (_POINTER.match(part) or _is_author_year(part))]
-    if len(kept) == len(parts):
-        return aside[0]
-    gap = " " if aside[1].startswith(" ") else ""
-    return f" ({gap}{';'.join(kept).strip()}{gap})" if kept else ""
-
-
-def _is_author_year(part: str) -> bool:
-    return len(part) < 120 and _AUTHOR_YEAR.match(part) is not None
+def in_longer_quotation(sentences: Sequence[Sentence]) -> Iterator[bool]:
+    """Whether each is part of a quotation that runs past it. Alone, it would pass for the author's claim."""
+    left = 0
+    for sentence in sentences:
+        left = 0 if sentence.opens_paragraph else max(left - 1, 0)
+        opened_before = left > 0
+        for mark in _QUOTATION_MARK.finditer(sentence.text):
+            # A word in ‘single quotes’ closes with what could be an apostrophe.
+            phrase = mark[0] == "‘" and re.match(r"[^.!?]*’(?!\w)", sentence.text[mark.end() :])
+            left = left if phrase else _LONGEST_QUOTATION if mark["opens"] else 0
+        yield opened_before or left > 0

@@ -12,7 +12,7 @@ Span = tuple[int, int]
 # No real sentence is this long. It is a table or a transcript, and is cut into passages.
 _RUN_ON_WORDS = 150
 _PASSAGE = re.compile(r"\S+(?:[^\S\n]+\S+){0,29}")
-_UP_TO_WIDE_STOP = re.compile(r"\S[^。！？।]*[。！？।]*")
+_UP_TO_WIDE_STOP = re.compile(r"\S[^。！？।]*[。！？।]*(?:(?<=[。！？।])[”」』])?")
 _ABBREVIATION = (
     r"(?:al|figs?|eqs?|eqns?|refs?|sec|sect|tab|no|nos|vs|cf|resp|inc|ltd|co|dr|st|pp|vol|ca"
     r"|approx|phys|rev|lett|nucl|eur|spp?|(?:[a-z]\.)+[a-z])"
@@ -26,12 +26,19 @@ _MISSED_STOP = re.compile(
     r"(?:[a-z]{2,}\.|\w+\.(?=\s+(?:The|We|This|These|In|However|It|But)[\s,]))(\s+)(?=[A-Z])"
 )
 _SPECIES_INITIAL = re.compile(r"\b[A-Z]\.$")
+_FINISHED = re.compile(r"[.?!。！？।؟][\s\"'”’)\]]*(?:\[[\d,;–\s-]+\]|(?<=[a-z]\.)[\d,–-]+)?$")
+_BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 def is_tokenized(text: str) -> bool:
     """Whether the text is lower-cased with spaces before its full stops, as PubMed and arXiv are."""
     spaced = text.count(" .")
     return 4 * spaced > text.count(".\n") + text.count(". ") and len(re.findall("[A-Z]", text)) < spaced / 4
+
+
+def is_finished(sentence: str) -> bool:
+    """Whether it ends as a sentence does, perhaps before a quotation mark or a citation's number."""
+    return _FINISHED.search(sentence[-40:]) is not None
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -70,7 +77,7 @@ def _tokenized_spans(text: str) -> Iterator[Span]:
 
 def _prose_spans(text: str) -> list[Span]:
     spans: list[Span] = []
-    for start, end in nupunkt.sentence_spans(text, line_breaks=True):
+    for start, end in nupunkt.sentence_spans(_plain_layout(text), line_breaks=True):
         if spans and text[start].islower() and _SPECIES_INITIAL.search(text, max(0, start - 5), spans[-1][1]):
             start = spans.pop()[0]  # "C. elegans"
         for stop in _MISSED_STOP.finditer(text, start, end):
@@ -78,6 +85,20 @@ def _prose_spans(text: str) -> list[Span]:
             start = stop.end()
         spans.append((start, end))
     return spans
+
+
+def _plain_layout(text: str) -> str:
+    """The text at the same offsets, with one blank line for many, on which nupunkt takes quadratic time.
+
+    If most blank lines fall inside sentences, the text is double-spaced, and they are only line breaks.
+    """
+    gaps = [text[gap.end() : gap.end() + 1].islower() for gap in _BLANK_LINES.finditer(text)]
+    double_spaced = sum(gaps) > max(2, 0.4 * len(gaps))
+
+    def shorten(gap: re.Match[str]) -> str:
+        return ("\n" if double_spaced and gap[0].count("\n") == 2 else "\n\n").rjust(len(gap[0]))
+
+    return _BLANK_LINES.sub(shorten, text)
 
 
 def _pieces(text: str, span: Span) -> Iterator[Span]:

@@ -1,0 +1,65 @@
+"""Keeps a list's items from being read without the words that introduce them.
+
+"Keep a dog." says the opposite of "The tenant must not: 1. Keep a dog."
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gistlab.text.sentences import Span, is_finished
+from gistlab.text.words import count_words
+
+_BULLET = re.compile(r"[•▪◦‣*–-] +")
+_ITEM = re.compile(rf"{_BULLET.pattern}|\(?(?:\d{{1,2}}|[a-z]|[ivx]+)[.)] +")
+_REVERSES = re.compile(
+    r"\b(?:not?|never|cannot|unless|if|except\w*|exclu\w+|prohibit\w*|forbid\w*|ban\w*|avoid\w*|myths?|false\w*"
+    r"|alleg\w+|claim\w*|hypothes\w+|assum\w+|options?|either)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_MOST_JOINED_WORDS = 90
+
+
+class Unit(NamedTuple):
+    text: str  # on one line, without a bullet or number
+    span: Span
+    dependent: bool = False  # an item that means something else without its lead-in
+
+
+def units(text: str, spans: list[Span], lists: bool) -> Iterator[Unit]:
+    """The sentences, and with `lists`, each short list joined to its lead-in as one."""
+    lines = [Unit(" ".join(text[start:end].split()), (start, end)) for start, end in spans]
+    if not lists:
+        yield from lines
+        return
+    at = 0
+    while at < len(lines):
+        lead, end = lines[at], at + 1
+        while lead.text.endswith(":") and end < len(lines) and _continues(text, lines, at, end):
+            end += 1
+        items, at = lines[at + 1 : end], end
+        if not items:
+            # Unfinished, a numbered line may be a heading, which a bulleted one is not.
+            yield _item(lead) if _BULLET.match(lead.text) or is_finished(lead.text) else lead
+        elif sum(count_words(line.text) for line in (lead, *items)) <= _MOST_JOINED_WORDS:
+            joined = "; ".join(_bare(item.text).rstrip(".;,") for item in items)
+            yield _item(Unit(f"{lead.text} {joined}", (lead.span[0], items[-1].span[1])))
+        else:
+            yield lead
+            reverses = _REVERSES.search(lead.text) is not None
+            yield from (_item(i)._replace(dependent=reverses or _bare(i.text)[:1].islower()) for i in items)
+
+
+def _continues(text: str, lines: list[Unit], lead: int, at: int) -> bool:
+    """Whether a sentence opens an item of the list, or goes on with one."""
+    same_line = "\n" not in text[lines[at - 1].span[1] : lines[at].span[0]]
+    return bool(_ITEM.match(lines[at].text)) or (same_line and at > lead + 1)
+
+
+def _bare(item: str) -> str:
+    return item[marker.end() :] if (marker := _ITEM.match(item)) else item
+
+
+def _item(unit: Unit) -> Unit:
+    bare = _bare(unit.text)
+    return unit._replace(text=bare if is_finished(bare) else bare.rstrip(";,") + ".")

@@ -15,7 +15,7 @@ from transformers import (
 )
 
 from gistlab.engine.device import choose_placement
-from gistlab.engine.model import Decoding, Model
+from gistlab.engine.model import Decoding, Model, load_model
 from gistlab.engine.network import Network
 from gistlab.errors import ModelError
 from gistlab.settings import DEFAULT_MODEL
@@ -155,11 +155,12 @@ def test_a_cancelled_output_is_not_cached(tiny_model):
     assert not next(model.write(["A text that is cancelled."], Decoding()))[0].done
 
 
-def test_new_weights_in_the_same_folder_are_not_answered_from_the_cache(tiny_model, tmp_path):
+def test_new_weights_in_the_same_folder_are_not_answered_from_a_cache(tiny_model, tmp_path):
     folder = shutil.copytree(tiny_model, tmp_path / "model")
-    list(Model(str(folder)).write(["The same text."], Decoding()))
+    *_, before = load_model(str(folder)).write(["The same text."], Decoding())
     save_tiny_bart(folder, seed=5, vocab_size=50265, positions=1024)
-    assert not next(Model(str(folder)).write(["The same text."], Decoding()))[0].done
+    *_, after = load_model(str(folder)).write(["The same text."], Decoding())
+    assert after != before
 
 
 def test_an_end_token_typed_in_a_text_stays_text(tiny_model):

@@ -10,7 +10,7 @@ from gistlab.factorsum.options import NO_MODEL, Options
 from gistlab.factorsum.views import View, write_views
 from gistlab.text.document import Document
 from pages.widgets.common import remember
-from pages.widgets.model_jobs import Slot, model_is_ready
+from pages.widgets.model_jobs import Slot, model_version
 
 _VIEWS, _ADVICE = "views", "advisor's summary"
 _LISTED = 60  # views
@@ -19,12 +19,12 @@ _LISTED = 60  # views
 def live_views(document: Document, options: Options) -> list[View]:
     """The views that are finished so far, under a progress bar while more are coming."""
     slot = Slot.named(_VIEWS)
-    if options.model == NO_MODEL or not model_is_ready(options.model, "model"):
+    if options.model == NO_MODEL or not (version := model_version(options.model, "model")):
         slot.clear()
         return []
-    job = slot.follow(write_views, document, options)
+    job = slot.follow(write_views, document, options, version=version)
     # Until a job for more rounds has reported, the views of the rounds before still hold.
-    views: list[View] = remember("views", (document, replace(options, rounds=1)), list)
+    views: list[View] = remember("views", (document, version, replace(options, rounds=1)), list)
     running = slot.active  # read first, so that a job which ends just now is not taken as half done
     if job.value:
         views[:] = _finished(job.value)
@@ -38,10 +38,10 @@ def live_views(document: Document, options: Options) -> list[View]:
 def live_advice(text: str, advisor: str | None) -> str | None:
     """The advisor's summary, once it is written. `advisor` is None until the user asks for one."""
     slot = Slot.named(_ADVICE)
-    if advisor is None or not model_is_ready(advisor, "advisor"):
+    if advisor is None or not (version := model_version(advisor, "advisor")):
         slot.clear()
         return None
-    job = slot.follow(write_advice, text, advisor)
+    job = slot.follow(write_advice, text, advisor, version=version)
     done = job.state == "done"
     slot.show(
         lambda latest: (min(len(latest[0].text) / 500, 0.95) if latest else 0.0, "The advisor is writing…")

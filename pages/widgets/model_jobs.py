@@ -37,12 +37,12 @@ class Slot:
     def active(self) -> bool:
         return self.job is not None and self.job.active and not self.stopped
 
-    def follow(self, function: Callable[..., Iterator[Any]], *arguments: Any) -> Job:
+    def follow(self, function: Callable[..., Iterator[Any]], *arguments: Any, version: str = "") -> Job:
         abandoned = self.job is not None and self.job.state == "cancelled" and not self.stopped
-        if self.job is None or abandoned or self.request != (function, arguments):
+        if self.job is None or abandoned or self.request != (function, arguments, version):
             self.clear()
-            self.job = _queue().submit(self.watcher, function, *arguments)
-            self.request = function, arguments
+            self.job = _queue().submit(self.watcher, function, *arguments, version=version)
+            self.request = function, arguments, version
         return self.job
 
     def stop(self) -> None:
@@ -85,25 +85,25 @@ class Slot:
             )
 
 
-def model_is_ready(name: str, role: str) -> bool:
-    """Whether the model is on this computer. If not, offer to download it, and say how large it is."""
+def model_version(name: str, role: str) -> str | None:
+    """The fingerprint of the model's files. If it has none here, offer the download, and state its size."""
     slot, asked = Slot.named(f"download of the {role}"), f"download {role}"
     try:
         if st.session_state.get(asked) != name:
             slot.clear()
-        if not slot.active and checkpoint.local_folder(name):
-            return True
+        if not slot.active and (folder := checkpoint.local_folder(name)):
+            return checkpoint.fingerprint(folder)
         size = _download_bytes(name)
     except GistlabError as error:
         show_problem(str(error))
-        return False
+        return None
     if st.session_state.get(asked) == name:
         slot.follow(checkpoint.download, name)
         slot.show(lambda got: ((got or 0) / max(size, 1), f"Downloading: {_size(got or 0)} of {_size(size)}"))
     elif is_researcher():
         label = f"Download the {role} ({_size(size)}, once)"
         st.button(label, type="primary", on_click=st.session_state.__setitem__, args=(asked, name))
-    return False
+    return None
 
 
 _download_bytes = st.cache_data(show_spinner="Asking the Hub…", max_entries=32)(checkpoint.download_bytes)

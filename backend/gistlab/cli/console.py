@@ -38,14 +38,15 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
+def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, float, float | None], None]]:
     """A function to report progress with. It draws only on a terminal, and leaves nothing behind."""
-    if not sys.stderr.isatty():
+    if not (wanted and sys.stderr.isatty()):
         yield lambda what, done, total: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import MofNCompleteColumn, Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda what, done, total: bar.update(task, description=what, completed=done, total=total)

@@ -1,3 +1,5 @@
+import sys
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -116,7 +118,7 @@ def _summarize_dataset(path: Path, options: "Options", limit: int | None, as_jso
     from gistlab.text.datasets import BadRecord
 
     good, told = True, set()
-    for result in summarize_dataset(path, options, limit):
+    for result in _counted(summarize_dataset(path, options, limit), limit):
         if isinstance(result, BadRecord):
             good = False
             tell(result.error)
@@ -132,6 +134,14 @@ def _summarize_dataset(path: Path, options: "Options", limit: int | None, as_jso
                 told.add(note)
                 tell(note)
     return good
+
+
+def _counted(results: Iterator[Any], total: int | None) -> Iterator[Any]:
+    """With a progress bar, unless the results themselves are appearing on the terminal."""
+    with progress_bar(wanted=not sys.stdout.isatty()) as report:
+        for done, result in enumerate(results, 1):
+            report("Records", done, total)
+            yield result
 
 
 def _show(summary: "Summary", as_json: bool, before: str = "", after: str = "", **fields: str) -> None:

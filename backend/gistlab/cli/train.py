@@ -34,6 +34,6 @@ def guidance(
         bad |= bool(problems)
     recipe = Recipe(seconds=minutes and 60 * minutes, seed=seed)
     with progress_bar() as report:
-        predictor = train_predictor(corpora, recipe, lambda done: report("Training", done, 1))
+        predictor = train_predictor(corpora, recipe, lambda done: report("Training", 100 * done, 100))
     print_text(str(predictor.save(out)))
     raise typer.Exit(int(bad))

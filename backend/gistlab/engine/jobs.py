@@ -51,9 +51,16 @@ class JobQueue:
         self._worker: subprocess.Popen[bytes] | None = None
         threading.Thread(target=self._serve, daemon=True).start()
 
-    def submit(self, watcher: str, function: Callable[..., Iterator[Any]], *arguments: Any) -> Job:
-        """The job for this call of a generator function. One that failed or was cancelled starts again."""
-        key = hashlib.sha256(repr((function.__module__, function.__name__, arguments)).encode()).digest()
+    def submit(
+        self, watcher: str, function: Callable[..., Iterator[Any]], *arguments: Any, version: str = ""
+    ) -> Job:
+        """The job for this call of a generator function. One that failed or was cancelled starts again.
+
+        `version` stands for whatever else the result depends on, such as a model's files.
+        """
+        key = hashlib.sha256(
+            repr((function.__module__, function.__name__, arguments, version)).encode()
+        ).digest()
         with self._lock:
             job = self._jobs.get(key)
             if job and job.state not in ("failed", "cancelled"):

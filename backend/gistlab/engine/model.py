@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gistlab.engine import checkpoint
@@ -50,6 +51,7 @@ class Model:
         self.name = name
         with self._loading():
             self.folder = checkpoint.fetch(name)
+        self.version = _version(self.folder)
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -113,8 +115,7 @@ class Model:
         """Summarize each text. Yields the state of them all as it changes; stop reading to cancel."""
         from diskcache import Cache
 
-        placement = [os.environ.get(name) for name in ("GISTLAB_DEVICE", "GISTLAB_PRECISION")]
-        settings = repr((_CACHE_FORMAT, checkpoint.fingerprint(self.folder), placement, decoding))
+        settings = repr((_CACHE_FORMAT, *self.version, decoding))
         keys = [hashlib.sha256((settings + text).encode(errors="replace")).hexdigest() for text in texts]
         with Cache(home() / "outputs", size_limit=_CACHE_BYTES) as cache:
             outputs = [
@@ -150,6 +151,19 @@ class Model:
         Model.loading_seconds += time.perf_counter() - start
 
 
-@lru_cache(maxsize=2)  # the backbone and one advisor
 def load_model(name: str) -> Model:
-    return Model(name)
+    """The one copy in memory, unless its files have changed since it was loaded."""
+    model = _kept(name)
+    if model.version != _version(model.folder):
+        _kept.cache_clear()
+    return _kept(name)
+
+
+_kept = lru_cache(maxsize=2)(Model)  # the backbone and one advisor
+
+
+def _version(folder: Path) -> tuple[str, list[str | None]]:
+    """All that decides a model's outputs, beside their inputs."""
+    return checkpoint.fingerprint(folder), [
+        os.environ.get(f"GISTLAB_{name}") for name in ("DEVICE", "PRECISION")
+    ]

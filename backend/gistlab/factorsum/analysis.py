@@ -95,6 +95,7 @@ class Analysis:
 
     def _chooser(self, guidance: Guidance, text: str, wishes: Wishes) -> Chooser:
         pool, candidates = self.pool, self.pool.candidates
+        worth: Floats
         if guidance.base == "views":
             worth, candidates = np.zeros((len(pool.keys), 1), np.float32), self.from_views or candidates
         elif guidance.base == "consensus":

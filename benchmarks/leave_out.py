@@ -37,19 +37,22 @@ def scores(dataset, budget, **options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--members", type=int, default=1, help="fewer than the shipped predictor's, for time")
-    recipe = Recipe(members=parser.parse_args().members)
+    parser.add_argument("corpora", nargs="*", default=list(CORPORA))
+    arguments = parser.parse_args()
+    recipe = Recipe(members=arguments.members)
     examples = {
         name: [Example.of(*pair) for pair in pairs(train, 1000)]
         for name, (train, _, _) in CORPORA.items()
         if train
     }
     row("Left out", "Documents", "Budget", "Predicted R-1", "R-2", "Consensus R-1", "R-2")
-    for name, (_, test, budget) in CORPORA.items():
+    for name in arguments.corpora:
+        train, test, budget = CORPORA[name]
         with tempfile.TemporaryDirectory() as folder:
             train_predictor([corpus for other, corpus in examples.items() if other != name], recipe).save(
                 Path(folder)
             )
-            dataset = pairs(test, 100)
+            dataset = pairs(test, 100 if test == train else None)  # ACL has no test set of its own
             row(
                 name,
                 len(dataset),

@@ -19,7 +19,7 @@ from gistlab.text.words import count_words
 _BIGRAM_WEIGHT = 2.0  # beside a unigram's 1
 _FUNCTIONAL_WEIGHT = 0.3  # at full weight, empty sentences win on their "the" and "of"
 _SHARPNESS = 1.5  # one likely word beats several unlikely ones
-_VIEWS_RAISE = 0.5  # of the odds, for each time that one round of views uses an n-gram
+_VIEWS_RAISE = 0.75  # of the odds, for each time that one round of views uses an n-gram
 _VIEWS_SHARE = 0.15  # of the consensus
 _MOST_EMPHASIS = 36.0  # how many times more a word counts in a short guidance text than in a typical one
 _KEYWORD_USES = 4
@@ -42,7 +42,7 @@ class Guidance:
     base: str = "predicted"
     # The text that it adds, from the source, the known texts and the budget. None if that is not known.
     text: Callable[[Source, Texts, int], str | None] = lambda source, texts, budget: ""
-    strength: float = 0.06  # what each word of that text is worth
+    strength: float = 0.075  # what each word of that text is worth
     in_paper: bool = True
 
 

@@ -87,7 +87,7 @@ class Slot:
 
 def model_version(name: str, role: str) -> str | None:
     """The fingerprint of the model's files. If it has none here, offer the download, and state its size."""
-    slot, asked = Slot.named(f"download of the {role}"), f"download {role}"
+    slot, asked = Slot.named(f"{role} download"), f"download {role}"
     try:
         if st.session_state.get(asked) != name:
             slot.clear()

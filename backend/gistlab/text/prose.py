@@ -8,12 +8,15 @@ from gistlab.text.document import Sentence
 from gistlab.text.sentences import is_finished
 from gistlab.text.words import count_words
 
+_PICTURE = rf"(?:the (?:chart|graph|figure|table)|{EXHIBIT}[ .]*s?\d+[a-z]?)"
 _CONNECTIVE = pattern(
     r"^(?:however|moreover|furthermore|further|additionally|in addition|also|besides|thus|therefore|hence"
     r"|similarly|likewise|consequently|accordingly|as a result|nevertheless|nonetheless|yet|indeed|in fact"
     r"|conversely|(?:in|by) contrast|on the other hand|on the contrary|meanwhile|for (?:example|instance)"
     r"|in particular|(?:more )?(?:specifically|importantly)|interestingly|notably|of note|next|then"
-    r"|finally|lastly|surprisingly|strikingly|in other words|that is|to this end|again|briefly) ?, "
+    r"|finally|lastly|surprisingly|strikingly|in other words|that is|to this end|again|briefly"
+    rf"|as {_PICTURE} (?:shows|illustrates)|as (?:shown|seen|illustrated) in {_PICTURE}"
+    r"|as (?:noted|mentioned|discussed) (?:above|earlier|previously)) ?, "
     # These only before a plain subject: not in "Second, third and fourth doses" or "But for the delay".
     r"|^(?:(?:(?:first|second|third|fourth|fifth)(?:ly)?|still) ?,|but|and|yet|thus|therefore|hence) "
     r"(?=(?:the|an?|we|our|it|there|this|these|they|he|she|in|if|when|most|many|some)\b)"
@@ -35,7 +38,8 @@ _LEANS = pattern(
     r"|it\b(?! (?:is|was|has|remains|seems|appears|turns|may|can|could|would)\b"
     r".{0,40}\b(?:that|to|whether|how)\b)"
     r"|[^\"”]*[\"”] (?:he|she|they) "
-    rf"|(?:\S+ ){{0,9}}?(?:this|these|them|there(?= ?,)|the (?:latter|former|corresponding))\b(?! {_SELF}))"
+    rf"|(?:\S+ ){{0,9}}?(?:this|these|them|there(?= ?,)|the (?:latter|former|corresponding))\b(?! {_SELF})"
+    r"|\w+ the same (?!time))"
 )
 _CAPTION = pattern(rf"^\W*(?:{EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words) ?:)")
 _POINTS_AWAY = pattern(
@@ -44,7 +48,7 @@ _POINTS_AWAY = pattern(
     r"|\b(?:sections?|sect?s?)[ .]*(?:\d(?:\.\d+)*\b(?! of\b)|\[|[ivx]+\b(?! of\b))"
     r"|\b(?:described|discussed|shown|mentioned|noted|seen?|listed) (?:above|below|earlier)\b"
     r"|\b(?:as follows|the following)\W*$|\b(?:next|previous|this) section\b|is organi[sz]ed as follows"
-    rf"|\b(?:in|by|see) {MARKER}"
+    rf"|\b(?:in|by|see) {MARKER}|\b{_PICTURE} (?:shows|illustrates|above|below)\b"
 )
 _QUOTATION_MARK = re.compile(r"""(?P<opens>“|(?<![^\s(])[‘"](?=\w))|”|(?<=\S)"|(?<=[.,!?])’|’(?![\w\s])""")
 _LONGEST_QUOTATION = 12  # sentences; past this, its closing mark is taken to be missing

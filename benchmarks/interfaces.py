@@ -29,6 +29,8 @@ TIME_ACTIONS = """async (root, kind) => {
   }
   return times;
 }"""
+SHOWS_SIZE = """(size) => [...document.querySelectorAll(".st-key-explorer *")].some(
+  (node) => node.shadowRoot?.querySelector(".source-about")?.textContent.startsWith(size))"""
 
 
 def text_of(words, skip=0):
@@ -55,15 +57,11 @@ def command(*arguments, text=""):
 
 def upload(page, text):
     """Seconds from choosing the file to its drawn summary and curve."""
+    page.locator("input[type=file]").wait_for(state="attached")
     file = {"name": "article.txt", "mimeType": "text/plain", "buffer": text.encode()}
     start = time.perf_counter()
     page.locator("input[type=file]").set_input_files(file)
-    page.locator(".explorer").evaluate(
-        "async (root, size) => { while (!root.querySelector('.source-about').textContent.startsWith(size))"
-        " await new Promise(requestAnimationFrame) }",
-        f"{len(text.split()):,} words",
-        timeout=120_000,
-    )
+    page.wait_for_function(SHOWS_SIZE, arg=f"{len(text.split()):,} words", polling=20, timeout=60_000)
     return time.perf_counter() - start
 
 

@@ -64,7 +64,7 @@ def list_views(advice: str | None) -> None:
     """What the model wrote, word by word while it is writing."""
     slot = Slot.named(_VIEWS)
 
-    @st.fragment(run_every=0.5 if slot.active else None)
+    @st.fragment(run_every=1 if slot.active else None)
     def draw() -> None:
         views = [view for view in (slot.job and slot.job.value) or () if view.text]
         for number, view in enumerate(views[:_LISTED], 1):

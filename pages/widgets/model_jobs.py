@@ -12,7 +12,7 @@ from gistlab.errors import GistlabError
 from pages.widgets.access import is_researcher
 from pages.widgets.common import show_problem
 
-_POLL_SECONDS = 0.4
+_POLL_SECONDS = 0.5
 
 
 @st.cache_resource(show_spinner=False)

@@ -12,6 +12,8 @@ import psutil
 from common import records, row
 
 import gistlab
+from gistlab.factorsum.analysis import Analysis, Reading, Wishes
+from gistlab.factorsum.curves import budget_grid, curves
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from running_app import chromium, server
@@ -72,6 +74,15 @@ def peak_of_server():
     return sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) * 1024 / 1e9
 
 
+def draft_time():
+    """What the server computes for a first draft: every guidance at every budget."""
+    texts = [text_of(10_000, skip=3 * run) for run in range(5)]
+    times = [
+        timed(lambda t=t: curves(Analysis(Reading(t)), Wishes(), budget_grid(10_000, 200))) for t in texts
+    ]
+    row("Python: draft and curve, 10,000 words, s (median, worst)", statistics.median(times), max(times))
+
+
 def page_times():
     with chromium() as browser:
         page, start = browser.new_page(viewport={"width": 1440, "height": 900}), time.perf_counter()
@@ -124,6 +135,7 @@ def main():
                 f"Python: no model, {words:,} words, s",
                 timed(lambda text=text: gistlab.summarize(text, model="none")),
             )
+        draft_time()
         row("Command: --help (s, GB)", *command("--help"))
         for words in (3000, 300_000):
             row(

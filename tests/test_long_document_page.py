@@ -2,7 +2,6 @@ import re
 import socket
 
 import pytest
-from conftest import SAMPLES
 from playwright.sync_api import expect
 from running_app import server
 
@@ -36,17 +35,20 @@ def type_into(page, name, text):
     box.blur()
 
 
-def test_a_draft_shows_first_and_then_the_real_models_summary(page, link, backbone):
-    text = (SAMPLES / "salt-marsh.txt").read_text(encoding="utf-8")
-    page.goto(f"{link}&sample=Magazine+feature")
+def test_a_draft_shows_first_and_then_the_real_models_summary(page, link, backbone, article):
+    page.goto(link)
     expect(page.locator(".origin")).to_contain_text("Extractive")
     expect(page.locator(".origin")).to_contain_text("5 views by facebook/bart-large-cnn", timeout=MODEL_TIME)
-    expect_summary(page, text, 200)
+    expect_summary(page, article, 200)
     page.get_by_role("button", name="Advisor").click()
     expect(page.locator(".chips [aria-pressed=true]")).to_contain_text("Advisor", timeout=MODEL_TIME)
-    expect_summary(page, text, 200, guidance="advisor")
+    expect_summary(page, article, 200, guidance="advisor")
     page.get_by_role("button", name="None").click()
-    expect(page.locator(".kind.generated").first).to_have_text("generated")
+    page.locator(".slider").press("End")
+    sentences = gistlab.summarize(article, 600, guidance="none").sentences
+    kinds = ["generated" if sentence.generated else "quoted" for sentence in sentences]
+    assert set(kinds) == {"generated", "quoted"}
+    expect(page.locator(".kind")).to_have_text(kinds)
 
 
 def test_the_summary_follows_the_slider_during_a_drag_with_no_message_to_the_server(page, link, article):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from gistlab.factorsum.advisor import write_advice
+from gistlab.factorsum.advisor import write_advice_on_text
 from gistlab.factorsum.options import NO_MODEL, Options
 from gistlab.factorsum.views import View, write_views
 from gistlab.text.document import Document
@@ -41,7 +41,7 @@ def live_advice(text: str, advisor: str | None) -> str | None:
     if advisor is None or not (version := model_version(advisor, "advisor")):
         slot.clear()
         return None
-    job = slot.follow(write_advice, text, advisor, version=version)
+    job = slot.follow(write_advice_on_text, text, advisor, version=version)
     done = job.state == "done"
     slot.show(
         lambda latest: (min(len(latest[0].text) / 500, 0.95) if latest else 0.0, "The advisor is writing…")

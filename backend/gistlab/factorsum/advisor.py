@@ -1,7 +1,6 @@
 """The advisor: a seq2seq model whose summary guides FactorSum's."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -24,7 +23,12 @@ def advisor_input(reading: Reading, model: Model) -> str:
     return " ".join(source.sentences[i] for i in sorted(chosen) or order[:1])
 
 
-def write_advice(text: str, advisor: str, predictor: Path | None = None) -> Iterator[list[Output]]:
-    """The advisor's summary of the text, again and again as it is being written."""
+def write_advice(reading: Reading, advisor: str) -> Iterator[list[Output]]:
+    """The advisor's summary of the document, again and again as it is being written."""
     model = load_model(advisor)
-    yield from model.write([advisor_input(Reading(text, predictor), model)], _DECODING)
+    yield from model.write([advisor_input(reading, model)], _DECODING)
+
+
+def write_advice_on_text(text: str, advisor: str) -> Iterator[list[Output]]:
+    """The same as a job for the worker process, which shares no `Reading` with the page."""
+    yield from write_advice(Reading(text), advisor)

@@ -44,8 +44,10 @@ def describe(
     keep_rate = (kept + np.where(is_bigram(source.keys), 0.05, 0.3)) / (held + 3)
     shape = (size, len(source.keys))
     matrix = csr_array((np.ones(len(source.rows), np.float32), (uses.text, source.rows)), shape=shape)
-    sentences, centrality = _sentence_features(source, matrix, rarity, keep_rate, length)
-    ngrams = _ngram_features(source, matrix, centrality, [np.log1p(held) / 4, np.log(keep_rate) / 2], length)
+    zones = _zones(source)
+    sentences, centrality = _sentence_features(source, matrix, zones, rarity, keep_rate, length)
+    priors = [np.log1p(held) / 4, np.log(keep_rate) / 2]
+    ngrams = _ngram_features(source, matrix, zones, centrality, priors, length)
 
     words = uses.words
     sentence_of, starts = uses.text[:words], np.cumsum(uses.lengths) - uses.lengths
@@ -85,10 +87,10 @@ def _zones(source: Source) -> list[Floats]:
 
 
 def _sentence_features(
-    source: Source, matrix: csr_array, rarity: Floats, keep_rate: Floats, length: float
+    source: Source, matrix: csr_array, zones: list[Floats], rarity: Floats, keep_rate: Floats, length: float
 ) -> tuple[Floats, Floats]:
     sentences, lengths = source.document.sentences, np.maximum(source.ngrams.lengths, 1)
-    zones, bigram = _zones(source), is_bigram(source.keys)
+    bigram = is_bigram(source.keys)
     present = matrix.sign()
     spread = present.sum(0)
     likeness = []
@@ -133,7 +135,12 @@ def _sizes(source: Source, length: float) -> list[float]:
 
 
 def _ngram_features(
-    source: Source, matrix: csr_array, centrality: Floats, priors: list[Floats], length: float
+    source: Source,
+    matrix: csr_array,
+    zones: list[Floats],
+    centrality: Floats,
+    priors: list[Floats],
+    length: float,
 ) -> Floats:
     uses, rows, size = source.ngrams, source.rows, len(source.keys)
     place = uses.word / max(uses.words, 1)
@@ -147,7 +154,7 @@ def _ngram_features(
     headings = Ngrams.of(source.document.headings).count(source.keys)
     shared = [
         np.log(count) / 2, np.log1p(count * length / max(uses.words, 1)), tenths.mean(1), *priors,
-        *(np.log1p(zone @ matrix) for zone in _zones(source)[1:6]), np.log1p(headings),
+        *(np.log1p(zone @ matrix) for zone in zones[1:6]), np.log1p(headings),
     ]  # fmt: skip
     # A bigram also gets the features of its two words.
     bigram = is_bigram(source.keys)
@@ -160,6 +167,6 @@ def _ngram_features(
     columns = [
         *shared, *parts[0], *parts[1], *shapes[any_use].T, *shapes[any_use + bigram].T, bigram, count == 1,
         first, last, np.log(first + 0.003) / 3, np.log(1.003 - last) / 3, np.log1p(centrality @ matrix) / 2,
-        *(np.log1p(zone @ matrix) for zone in _zones(source)[6:]), *_sizes(source, length),
+        *(np.log1p(zone @ matrix) for zone in zones[6:]), *_sizes(source, length),
     ]  # fmt: skip
     return _table(columns, size)

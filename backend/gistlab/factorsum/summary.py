@@ -99,9 +99,8 @@ def write_summary(
     reading = Reading(text, options.predictor)
     advisor = options.advisor or options.model if options.needs("advisor") else None
     if advisor and advice is None:
-        advice = _finish(write_advice(text, advisor, options.predictor), "The advisor's summary", progress)[
-            0
-        ].text
+        (written,) = _finish(write_advice(reading, advisor), "The advisor's summary", progress)
+        advice = written.text
     document = reading.source.document
     views = [] if options.model == NO_MODEL else _finish(write_views(document, options), "Views", progress)
 

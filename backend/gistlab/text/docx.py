@@ -21,8 +21,8 @@ _RUNS = (
 
 def read_docx(data: bytes) -> str:
     document = _open(data)
-    furniture = {style.style_id for style in document.styles if _FURNITURE_STYLE.search(style.name or "")}
     names = {style.style_id: (style.name or "").lower() for style in document.styles}
+    furniture = {style for style, name in names.items() if _FURNITURE_STYLE.search(name)}
     paragraphs = (p for p in document.element.xpath(_PARAGRAPHS) if p.style not in furniture)
     texts = (ITEM * _is_item(p, names.get(p.style, "")) + _text(p) for p in paragraphs)
     return join_paragraphs(part for text in texts for part in re.split(r"\n\s*\n", text))

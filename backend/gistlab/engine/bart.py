@@ -3,6 +3,7 @@
 Shapes: N tokens fed, S source tokens, V views, R = V * beams rows, H heads of size D.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +13,11 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers.activations import get_activation
 
 from gistlab.engine.linear import Linear
-from gistlab.engine.weights import Weights
+from gistlab.engine.weights import Adapter, Weights
 
 _POSITION_OFFSET = 2  # BART's position table starts at row 2
+_PACK_TOKENS = {"cpu": 256}  # short sequences are read together, up to this many tokens
+_LARGE_PACK_TOKENS = 4096
 
 
 @dataclass
@@ -87,21 +90,23 @@ class _Stack:
 
 class Bart:
     def __init__(self, config: Any, weights: Weights, sample: list[int]) -> None:
-        """`sample` is typical text, from which int8 takes its scales."""
-        self.placement = weights.placement
+        """`sample` is typical text, from which int8 takes its scales if it has none yet."""
+        self.config, self.weights, self.placement = config, weights, weights.placement
         # The three are one matrix, which a checkpoint may store under any of their names.
         tied = ("shared.weight", "decoder.embed_tokens.weight", "encoder.embed_tokens.weight")
         words = weights.tensor(next(filter(weights.has, tied), tied[0]))
         self.encoder = _Stack(weights, "encoder", config, words)
         self.decoder = _Stack(weights, "decoder", config, words)
-        biased = weights.has("final_logits_bias")
-        bias = weights.tensor("final_logits_bias")[0] if biased else words.new_zeros(len(words))
-        self.output = weights.linear_kind(lambda: words, bias)
-        if self.placement.precision == "int8":
+        self.output = weights.output(words)
+        if sample and self.placement.precision == "int8":
             sample = sample[: len(self.encoder.positions)]
             cache = self.allocate([len(sample)], beams=1, length=len(sample))
             self.encode(sample, cache, 0)
             self.step(cache, [[config.decoder_start_token_id, *sample[: len(sample) // 2]]], [0])
+
+    def adapted(self, adapter: Adapter) -> "Bart":
+        """This model with a LoRA adapter. The two share their weights."""
+        return Bart(self.config, self.weights.adapted(adapter), sample=[])
 
     def allocate(self, source_lengths: list[int], beams: int, length: int) -> Cache:
         layers, views, device = self.decoder.layers, len(source_lengths), self.placement.device
@@ -115,22 +120,41 @@ class Bart:
         mask = torch.arange(longest, device=device) < torch.tensor(source_lengths, device=device)[:, None]
         return Cache(zeros(views, longest), mask[:, None, None], zeros(views * beams, length), beams)
 
-    @torch.no_grad()
     def encode(self, source: list[int], cache: Cache, view: int) -> None:
-        """Read one view, unpadded, and store what the decoder will attend to."""
-        device = self.placement.device
-        x = self.encoder.embed(torch.tensor(source, device=device), torch.arange(len(source), device=device))
+        self.remember(next(self.read([source])), cache, view)
+
+    def read(self, sequences: Sequence[list[int]]) -> Iterator[Tensor]:
+        """The encoder's output for each sequence, unpadded. Each sees only itself."""
+        for pack in _packs(sequences, _PACK_TOKENS.get(self.placement.device.type, _LARGE_PACK_TOKENS)):
+            yield from self._read_pack(pack).split([len(sequence) for sequence in pack])
+
+    @torch.no_grad()
+    def _read_pack(self, pack: list[list[int]]) -> Tensor:
+        flat = [(token, i, s) for s, sequence in enumerate(pack) for i, token in enumerate(sequence)]
+        tokens, positions, owner = torch.tensor(flat, device=self.placement.device).T
+        mask = owner[:, None] == owner if len(pack) > 1 else None
+        x = self.encoder.embed(tokens, positions)
         for layer in self.encoder.layers:
             own = layer.own
             q, k, v = (own.project(p, x).transpose(0, 1)[None] for p in (own.query, own.key, own.value))
-            x = layer.feed_forward(own.finish(x, scaled_dot_product_attention(q, k, v)[0].transpose(0, 1)))
-        for layer, stored in zip(self.decoder.layers, cache.source, strict=True):
-            for linear, half in zip((layer.cross.key, layer.cross.value), stored, strict=True):
-                half[view, :, : len(source)] = layer.cross.project(linear, x).transpose(0, 1)
+            attended = scaled_dot_product_attention(q, k, v, mask)
+            x = layer.feed_forward(own.finish(x, attended[0].transpose(0, 1)))
+        return x
 
     @torch.no_grad()
+    def remember(self, memory: Tensor, cache: Cache, view: int) -> None:
+        """Store the keys and values of what the decoder will attend to."""
+        for layer, stored in zip(self.decoder.layers, cache.source, strict=True):
+            for linear, half in zip((layer.cross.key, layer.cross.value), stored, strict=True):
+                half[view, :, : len(memory)] = layer.cross.project(linear, memory).transpose(0, 1)
+
     def step(self, cache: Cache, fed: list[list[int]], starts: list[int]) -> Tensor:
-        """Feed each row its tokens, from its own position on. Returns their logits, row after row.
+        """The logits of the tokens that follow those fed."""
+        return self.output(self.states(cache, fed, starts)).float()
+
+    @torch.no_grad()
+    def states(self, cache: Cache, fed: list[list[int]], starts: list[int]) -> Tensor:
+        """Feed each row its tokens, from its own position on. Returns the last layer's output, row after row.
 
         Rows may be fed unequal numbers of tokens. Only attention sees them padded.
         """
@@ -156,4 +180,15 @@ class Bart:
             target[1, row, :, position] = layer.own.project(layer.own.value, x)
             x = attend(layer.own, x, target[:, :, :, :seen], causal)
             x = layer.feed_forward(attend(layer.cross, x, source, cache.source_mask))
-        return self.output(x).float()
+        return x
+
+
+def _packs(sequences: Sequence[list[int]], tokens: int) -> Iterator[list[list[int]]]:
+    pack: list[list[int]] = []
+    for sequence in sequences:
+        if pack and sum(map(len, pack)) + len(sequence) > tokens:
+            yield pack
+            pack = []
+        pack.append(sequence)
+    if pack:
+        yield pack

@@ -1,10 +1,11 @@
 """The one decode loop. It is a generator: read it to stream, and close it to cancel."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
-from gistlab.engine.bart import Bart
-from gistlab.engine.search import Beam, Greedy, Rules, Search
+from torch import Tensor
+
+from gistlab.engine.search import Rules, Search, plain_search
 
 
 class Step(NamedTuple):
@@ -13,18 +14,33 @@ class Step(NamedTuple):
     done: bool
 
 
-def decode(bart: Bart, sources: list[list[int]], rules: Rules) -> Iterator[list[Step]]:
+class Decoder(Protocol):
+    """`Bart`, or a model built on it. Its cache can `follow` and `drop` as Bart's does."""
+
+    def allocate(self, source_lengths: list[int], beams: int, length: int) -> Any: ...
+
+    def encode(self, source: Any, cache: Any, view: int) -> None: ...
+
+    def step(self, cache: Any, fed: list[list[int]], starts: list[int]) -> Tensor: ...
+
+
+def decode(
+    model: Decoder,
+    sources: Sequence[Any],
+    rules: Rules,
+    search_for: Callable[[Rules, Any], Search] = plain_search,
+) -> Iterator[list[Step]]:
     """Write an output for each source, in one batch. Yields what changed, after each pass of the model."""
-    cache = bart.allocate([len(source) for source in sources], rules.beams, rules.max_length)
+    cache = model.allocate([len(source) for source in sources], rules.beams, rules.max_length)
     live: list[tuple[int, Search]] = []
     for index, source in enumerate(sources):
-        bart.encode(source, cache, index)
-        live.append((index, Greedy(rules, source) if rules.beams == 1 else Beam(rules)))
+        model.encode(source, cache, index)
+        live.append((index, search_for(rules, source)))
         yield [Step(index, [], False)]
     while live:
         feeds = [search.feed() for _, search in live]
-        starts = [len(search.tokens) - 1 for _, search in live for _ in range(rules.beams)]
-        logits = bart.step(cache, [row for feed in feeds for row in feed], starts)
+        starts = [search.known for _, search in live for _ in range(rules.beams)]
+        logits = model.step(cache, [row for feed in feeds for row in feed], starts)
         parents = []
         for slot, part in enumerate(logits.split([sum(map(len, feed)) for feed in feeds])):
             parents += [slot * rules.beams + beam for beam in live[slot][1].advance(part)]

@@ -24,6 +24,16 @@ class FloatLinear:
         return functional.linear(x, self.weight, self.bias)
 
 
+class AdaptedLinear:
+    """A layer plus a LoRA update. The update stays apart, so that the layer can serve other models too."""
+
+    def __init__(self, base: Linear, down: Tensor, up: Tensor) -> None:
+        self.base, self.down, self.up = base, down.T.contiguous(), up.T.contiguous()
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return self.base(x).addmm_(x @ self.down, self.up)
+
+
 class Int8Linear:
     """Quantizes itself on its first input, which must be typical of what is to come.
 

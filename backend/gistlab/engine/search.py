@@ -1,14 +1,12 @@
 """Chooses the next tokens of one output, greedily or by beam search, as transformers' `generate` does."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import torch
 from torch import Tensor
-
-# How many tokens to draft when the output's last 1, 2, 3 or 4 tokens match the source.
-_DRAFT_LENGTHS = (1, 3, 5, 8)
 
 
 @dataclass(frozen=True)
@@ -52,21 +50,28 @@ class Rules:
 
 class Search(Protocol):
     tokens: list[int]  # the best output so far, with its start token
+    known: int  # how many of each beam's tokens the model has been fed
     done: bool
 
     def feed(self) -> list[list[int]]:
-        """For each beam, its last token and any guesses at what follows."""
+        """For each beam, its other tokens and any guesses at what follows."""
 
     def advance(self, logits: Tensor) -> list[int]:
         """Take the logits of all that was fed. Returns the beam that each beam now continues."""
 
 
+def plain_search(rules: Rules, source: list[int]) -> Search:
+    return Greedy(rules, source) if rules.beams == 1 else Beam(rules)
+
+
 class Greedy:
     """Summaries mostly copy, so it drafts from the source, and keeps what the model would have written."""
 
+    draft_lengths: tuple[int, ...] = (1, 3, 5, 8)  # when the last 1, 2, 3 or more tokens match the source
+
     def __init__(self, rules: Rules, source: list[int]) -> None:
         self.rules, self.source = rules, source
-        self.tokens, self.done = [rules.start], False
+        self.tokens, self.known, self.done = [rules.start], 0, False
         self.draft: list[int] = []
         self.places: dict[int, list[int]] = defaultdict(list)
         for place, token in enumerate(source):
@@ -76,10 +81,11 @@ class Greedy:
         forced = self.rules.forced(len(self.tokens))
         guess = self._copy() if forced is None else [forced]
         self.draft = guess[: self.rules.max_length - len(self.tokens) - 1]
-        return [self.tokens[-1:] + self.draft]
+        return [self.tokens[self.known :] + self.draft]
 
     def advance(self, logits: Tensor) -> list[int]:
-        for scores, guess in zip(logits.cpu(), [*self.draft, None], strict=True):
+        for scores, guess in zip(logits[-1 - len(self.draft) :].cpu(), [*self.draft, None], strict=True):
+            self.known = len(self.tokens)
             self.tokens.append(int(self.rules.constrain(scores, self.tokens).numpy().argmax()))
             self.done = self.rules.ends(self.tokens)
             if self.done or self.tokens[-1] != guess:
@@ -92,7 +98,7 @@ class Greedy:
         if not matches:
             return []
         length, place = max(matches)
-        return self.source[1 - place :][: _DRAFT_LENGTHS[min(length, len(_DRAFT_LENGTHS)) - 1]]
+        return self.source[1 - place :][: self.draft_lengths[min(length, len(self.draft_lengths)) - 1]]
 
     def _matched(self, place: int) -> int:
         length = 1
@@ -105,9 +111,10 @@ class Greedy:
 
 
 class Beam:
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-        self.tokens, self.done = [rules.start], False
+    def __init__(self, rules: Rules, penalty: Callable[[], Tensor] | None = None) -> None:
+        """`penalty` gives what the latest step costs each beam, beside its token's log-probability."""
+        self.rules, self.penalty = rules, penalty
+        self.tokens, self.known, self.done = [rules.start], 0, False
         self.live = [self.tokens] * rules.beams
         self.scores = [0.0] + [-1e9] * (rules.beams - 1)  # equal beams would only repeat each other
         self.finished: list[tuple[float, list[int]]] = []
@@ -119,6 +126,9 @@ class Beam:
         rules, scores = self.rules, logits.log_softmax(1)
         for row, tokens in zip(scores, self.live, strict=True):
             rules.constrain(row, tokens)
+        if self.penalty:
+            scores -= self.penalty()[:, None]
+        self.known += 1
         best = (scores + scores.new_tensor(self.scores)[:, None]).flatten().topk(2 * rules.beams)
         divisor = len(self.live[0]) ** rules.length_penalty
         live = []

@@ -49,13 +49,13 @@ class Model:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        with self._loading():
+        with self.loading():
             self.folder = checkpoint.fetch(name)
         self.version = _version(self.folder)
 
     @cached_property
     def tokenizer(self) -> Any:
-        with self._loading():
+        with self.loading():
             import transformers
 
             transformers.logging.set_verbosity_error()
@@ -65,14 +65,14 @@ class Model:
     @cached_property
     def network(self) -> "Network":
         (sample,) = self.encode([_SAMPLE])
-        with self._loading():
+        with self.loading():
             from gistlab.engine.network import Network
 
-            return Network(self.folder, self._config, sample)
+            return Network(self.folder, self.config, sample)
 
     @cached_property
-    def _config(self) -> Any:
-        with self._loading():
+    def config(self) -> Any:
+        with self.loading():
             from transformers import AutoConfig
 
             return AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
@@ -80,29 +80,34 @@ class Model:
     @cached_property
     def input_limit(self) -> int:
         """The most tokens that the model reads."""
-        stated = [self.tokenizer.model_max_length, getattr(self._config, "max_position_embeddings", None)]
+        stated = [self.tokenizer.model_max_length, getattr(self.config, "max_position_embeddings", None)]
         return min((limit for limit in stated if limit and limit < 10**6), default=_UNSTATED_INPUT_LIMIT)
 
     @cached_property
     def _prefix(self) -> str:
         """What T5 and its like must be told first."""
-        tasks = getattr(self._config, "task_specific_params", None) or {}
+        tasks = getattr(self.config, "task_specific_params", None) or {}
         return tasks.get("summarization", {}).get("prefix") or ""
 
-    @property
+    @cached_property
     def room(self) -> int:
         """The tokens left for text, beside those that every input has."""
         return (
             self.input_limit - len(self.encode([""])[0]) - 4
         )  # a first word can take more without its space
 
-    def count_tokens(self, sentences: Sequence[str]) -> list[int]:
-        """How much of `room` each sentence takes when they are joined by spaces."""
+    def sentence_tokens(self, sentences: Sequence[str]) -> list[list[int]]:
+        """Each sentence's tokens, as when they are joined by spaces."""
         spaced = [" " + sentence for sentence in sentences]
-        return [
-            len(ids)
-            for ids in self.tokenizer(spaced, add_special_tokens=False, split_special_tokens=True).input_ids
-        ]
+        return (
+            self.tokenizer(spaced, add_special_tokens=False, split_special_tokens=True).input_ids
+            if spaced
+            else []
+        )
+
+    def count_tokens(self, sentences: Sequence[str]) -> list[int]:
+        """How much of `room` each sentence takes."""
+        return [len(ids) for ids in self.sentence_tokens(sentences)]
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """The model's inputs. A "</s>" in a text is text, and not the end token."""
@@ -139,7 +144,8 @@ class Model:
             yield indices[i * len(indices) // count : (i + 1) * len(indices) // count]
 
     @contextmanager
-    def _loading(self) -> Iterator[None]:
+    def loading(self) -> Iterator[None]:
+        """Times what is loaded within it, and explains a failure."""
         start = time.perf_counter()
         try:
             yield

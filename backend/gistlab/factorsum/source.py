@@ -1,5 +1,6 @@
 """A document made ready for summarizing: its sentences without citations, and their n-grams."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,9 +20,25 @@ class Source:
     rows: Ints  # for each use of an n-gram, its row in `keys`
 
     @classmethod
-    def of(cls, text: str) -> "Source":
-        document = parse_document(text)
-        citations = Citations(text)
-        sentences = [citations.remove(sentence.text) for sentence in document.sentences]
+    def of(cls, text: str, trim: Callable[[str], str] = str) -> "Source":
+        document, citations = parse_document(text), Citations(text)
+        return cls._indexed(document, citations, [citations.remove(trim(s.text)) for s in document.sentences])
+
+    @classmethod
+    def joined(cls, sources: Sequence["Source"]) -> "Source":
+        """One after another. Each sentence's span is still its place in its own document."""
+        documents = [source.document for source in sources]
+        document = Document(
+            text="\n\n".join(d.text for d in documents),
+            sentences=tuple(sentence for d in documents for sentence in d.sentences),
+            headings=tuple(heading for d in documents for heading in d.headings),
+            words=sum(d.words for d in documents),
+            tokenized=all(d.tokenized for d in documents),
+        )
+        sentences = [sentence for source in sources for sentence in source.sentences]
+        return cls._indexed(document, Citations(document.text), sentences)
+
+    @classmethod
+    def _indexed(cls, document: Document, citations: Citations, sentences: list[str]) -> "Source":
         ngrams = Ngrams.of(sentences)
         return cls(document, citations, sentences, ngrams, *np.unique(ngrams.keys, return_inverse=True))

@@ -1,5 +1,7 @@
 """How large an input may be. A dataset may have any size: the limits apply to each of its records."""
 
+from collections.abc import Sequence
+
 from gistlab.errors import InputError
 
 MAX_FILE_BYTES = 50_000_000
@@ -7,6 +9,29 @@ MAX_UNPACKED_BYTES = 200_000_000  # A Word file is a zip archive, and can grow a
 MAX_WORDS = 500_000
 MAX_CHARACTERS = 5_000_000
 MAX_WORD_CHARACTERS = 10_000
+MAX_DOCUMENTS = 200  # in a cluster; together they may have MAX_WORDS
+
+
+def has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+def check_cluster(texts: Sequence[str]) -> None:
+    """Refuse too many documents, or too long ones. Some may be empty, but not all."""
+    if isinstance(texts, str) or not isinstance(texts, Sequence):
+        raise InputError(f"The documents must be a list of strings, and not {type(texts).__name__}.")
+    if len(texts) > MAX_DOCUMENTS:
+        raise InputError(f"There are {len(texts):,} documents, and the limit is {MAX_DOCUMENTS}.")
+    words = 0
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str) or has_words(text):
+            check_document(text, f"Document {number}")
+            if (words := words + len(text.split())) > MAX_WORDS:
+                raise InputError(
+                    f"Together the documents have more than {MAX_WORDS:,} words, which is the limit."
+                )
+    if not words:
+        raise InputError("None of the documents has any words.")
 
 
 def check_document(text: str, name: str = "The document") -> None:
@@ -15,7 +40,7 @@ def check_document(text: str, name: str = "The document") -> None:
         raise InputError(f"{name} must be a string, and not {type(text).__name__}.")
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
-    if not any(character.isalnum() for character in text):
+    if not has_words(text):
         raise InputError(f"{name} has no words.")
     words = text.split()
     if len(words) > MAX_WORDS:

@@ -1,1 +1,1 @@
-"""Fits the small models that ship in the package."""
+"""Fits the small models that ship in the package, and their larger kin for those with the hardware."""

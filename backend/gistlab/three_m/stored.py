@@ -1,0 +1,57 @@
+"""A trained 3M on disk: one safetensors file with the new parts, the adapter and the settings."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+
+from gistlab.errors import ModelError
+from gistlab.three_m.design import Design
+
+SHIPPED = Path(__file__).with_name("weights")
+FILE_NAME = "three_m.safetensors"
+_FORMAT = "gistlab 3m 1"
+
+
+@dataclass(frozen=True)
+class Trained:
+    folder: Path
+    backbone: str  # a model's name or folder
+    design: Design
+
+    @classmethod
+    def open(cls, folder: Path) -> "Trained":
+        try:
+            with safe_open(folder / FILE_NAME, "np") as file:
+                facts = file.metadata() or {}
+            if facts.get("format") != _FORMAT:
+                raise ValueError("another format")
+            return cls(folder, facts["backbone"] or str(folder), Design(**json.loads(facts["design"])))
+        except (OSError, SafetensorError, KeyError, ValueError) as error:
+            raise ModelError(f"{folder} holds no {FILE_NAME} that `gistlab train 3m` wrote.") from error
+
+    def tensors(self, owner: str) -> dict[str, Any]:
+        """Those of the "parts" or of the "adapter"."""
+        with safe_open(self.folder / FILE_NAME, "pt") as file:
+            names = (name for name in file.keys() if name.startswith(f"{owner}."))  # noqa: SIM118
+            return {name.removeprefix(f"{owner}."): file.get_tensor(name) for name in names}
+
+
+def save(folder: Path, backbone: str | None, design: Design, **owners: dict[str, Any]) -> None:
+    """With no `backbone`, the folder itself holds it."""
+    from safetensors.torch import save_file
+
+    tensors = {
+        f"{owner}.{name}": tensor.detach().cpu().half().contiguous()
+        for owner, named in owners.items()
+        for name, tensor in named.items()
+    }
+    partial = folder / f"{FILE_NAME}.partial"
+    save_file(
+        tensors,
+        partial,
+        {"format": _FORMAT, "backbone": backbone or "", "design": json.dumps(asdict(design))},
+    )
+    partial.replace(folder / FILE_NAME)

@@ -3,18 +3,26 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.widgets.access import TokenMiddleware, announce, require_access
+from pages.widgets.access import TokenMiddleware, announce, is_researcher, may_summarize, require_access
+from pages.widgets.study_downloads import DOWNLOADS
 
 
 def main() -> None:
     st.set_page_config(page_title="gistlab", page_icon="✂️", layout="wide")
+    studies = st.Page(
+        "pages/studies.py", title="Studies", visibility="visible" if is_researcher() else "hidden"
+    )
+    volunteer = st.Page("pages/volunteer.py", title="Volunteer", visibility="hidden")
     pages = [
         st.Page("pages/long_document.py", title="Long document"),
+        studies,
+        volunteer,
     ]
-    page = st.navigation(pages, position="top")
-    require_access()
+    page = st.navigation(pages, position="top" if may_summarize() else "hidden")
+    if page is not volunteer:  # whose link is its key
+        require_access(researcher=page is studies)
     page.run()
 
 
 # Given a script and not a function, Streamlit would serve pages/ by itself, around the check above.
-app = st.App(main, middleware=[Middleware(TokenMiddleware)], lifespan=announce)
+app = st.App(main, routes=[DOWNLOADS], middleware=[Middleware(TokenMiddleware)], lifespan=announce)

@@ -10,10 +10,16 @@ if TYPE_CHECKING:
     from gistlab.errors import GistlabError
     from gistlab.factorsum.summary import summarize
     from gistlab.metrics.rouge import rouge
+    from gistlab.study.scoring import score_best_worst
 
-__all__ = ["GistlabError", "rouge", "summarize"]
+__all__ = ["GistlabError", "rouge", "score_best_worst", "summarize"]
 
-_MODULES = {"GistlabError": "errors", "rouge": "metrics.rouge", "summarize": "factorsum.summary"}
+_MODULES = {
+    "GistlabError": "errors",
+    "rouge": "metrics.rouge",
+    "score_best_worst": "study.scoring",
+    "summarize": "factorsum.summary",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""What the environment sets: the home folder, the researcher's token and the default model."""
+"""What the environment sets: the home folder, the database, the token and the default model."""
 
 import os
 import secrets
@@ -23,6 +23,15 @@ def home() -> Path:
             f"Cannot make the home folder {folder}: {error.strerror}; set GISTLAB_HOME."
         ) from error
     return folder
+
+
+def database_url() -> str:
+    return os.environ.get("GISTLAB_DATABASE_URL") or f"sqlite:///{home() / 'studies.sqlite'}"
+
+
+def public_url() -> str:
+    """The address that volunteers use, or blank."""
+    return os.environ.get("GISTLAB_PUBLIC_URL", "").rstrip("/")
 
 
 def token() -> str:

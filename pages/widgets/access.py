@@ -1,4 +1,7 @@
-"""Who may use the app. The researcher's link carries a token, which becomes a cookie at once."""
+"""Who may use the app. The researcher's link carries a token, which becomes a cookie at once.
+
+A volunteer needs no token, and is known by a random cookie.
+"""
 
 import hashlib
 import os
@@ -11,13 +14,15 @@ from functools import cache
 from urllib.parse import quote, urlencode
 
 import streamlit as st
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gistlab import settings
 
 _COOKIE_DAYS = 90
+_VOLUNTEER = "gistlab_volunteer"
 _token = cache(settings.token)
 
 
@@ -27,22 +32,30 @@ def _cookie() -> tuple[str, str]:
     return f"gistlab_{hashlib.sha256(digest.encode()).hexdigest()[:8]}", digest
 
 
-def _has_token(cookies: Mapping[str, str]) -> bool:
+def has_token(cookies: Mapping[str, str]) -> bool:
     name, value = _cookie()
     return secrets.compare_digest(cookies.get(name, "").encode(), value.encode())
 
 
 def _may_summarize(cookies: Mapping[str, str]) -> bool:
-    return bool(os.environ.get("GISTLAB_PUBLIC_DEMO")) or _has_token(cookies)
+    return bool(os.environ.get("GISTLAB_PUBLIC_DEMO")) or has_token(cookies)
 
 
 def is_researcher() -> bool:
-    return _has_token(st.context.cookies)
+    return has_token(st.context.cookies)
 
 
-def require_access() -> None:
-    """Stop the page here for anyone who may not summarize."""
-    if not _may_summarize(st.context.cookies):
+def may_summarize() -> bool:
+    return _may_summarize(st.context.cookies)
+
+
+def volunteer_cookie() -> str:
+    return st.context.cookies.get(_VOLUNTEER, "")
+
+
+def require_access(researcher: bool = False) -> None:
+    """Stop the page here for anyone who may not summarize or, if asked, who lacks the token."""
+    if not (is_researcher() if researcher else may_summarize()):
         st.title("gistlab")
         st.info(
             "This app is private. Open the link, with its token, that was printed when the server started."
@@ -57,7 +70,11 @@ class TokenMiddleware:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        response = self._answer(Request(scope)) if scope["type"] == "http" else None
+        response = None
+        if scope["type"] == "http":
+            response = self._answer(request := Request(scope))
+            if request.url.path.rstrip("/").endswith("/volunteer"):
+                send = _naming_volunteer(request, send)
         await (response or self.app)(scope, receive, send)
 
     def _answer(self, request: Request) -> Response | None:
@@ -66,13 +83,32 @@ class TokenMiddleware:
             path = "/" + quote(request.url.path.strip("/"))  # never "//", which would name another host
             response = RedirectResponse(f"{path}?{rest}" if rest else path, status_code=303)
             if secrets.compare_digest(given.encode(), _token().encode()):
-                secure = request.url.scheme == "https"
-                response.set_cookie(*_cookie(), max_age=_COOKIE_DAYS * 86400, httponly=True, secure=secure)
+                _set_cookie(response, request, *_cookie())
             return response
-        path = request.url.path
-        if "/_stcore/upload_file" in path and not _may_summarize(request.cookies):
+        guarded = any(part in request.url.path for part in ("/_stcore/upload_file", "/media/"))
+        if guarded and not _may_summarize(request.cookies):
             return PlainTextResponse("This app is private.", status_code=403)
         return None
+
+
+def _set_cookie(response: Response, request: Request, name: str, value: str) -> None:
+    secure = request.url.scheme == "https"
+    response.set_cookie(name, value, max_age=_COOKIE_DAYS * 86400, httponly=True, secure=secure)
+
+
+def _naming_volunteer(request: Request, send: Send) -> Send:
+    """Adds the volunteer's cookie, and keeps the page out of caches and its link out of referrers."""
+    extra = Response()
+    _set_cookie(extra, request, _VOLUNTEER, request.cookies.get(_VOLUNTEER) or secrets.token_hex(24))
+
+    async def sending(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            headers.append("set-cookie", extra.headers["set-cookie"])
+            headers.update({"cache-control": "no-store", "referrer-policy": "same-origin"})
+        await send(message)
+
+    return sending
 
 
 @asynccontextmanager
@@ -83,8 +119,8 @@ async def announce(_app: object) -> AsyncIterator[None]:
     query = "/?" + urlencode({"token": _token()})
     link = f"http://{host}:{st.get_option('server.port')}{query}"
     print(f"gistlab is running at {link}", flush=True)
-    if public := os.environ.get("GISTLAB_PUBLIC_URL"):
-        print(f"From elsewhere, your link is {public.rstrip('/')}{query}", flush=True)
+    if public := settings.public_url():
+        print(f"From elsewhere, your link is {public}{query}", flush=True)
     if os.environ.get("GISTLAB_OPEN_BROWSER"):
         threading.Timer(0.3, webbrowser.open, [link]).start()
     yield

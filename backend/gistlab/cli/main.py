@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gistlab.cli import score, serve, summarize, train
+from gistlab.cli import score, serve, study, summarize, train
 from gistlab.errors import GistlabError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(summarize.summarize)
 app.command()(score.score)
+app.add_typer(study.app, name="study")
 app.add_typer(train.app, name="train")
 
 

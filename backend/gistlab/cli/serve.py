@@ -18,7 +18,8 @@ def serve(
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535)] = 8501,
     public_url: Annotated[
-        str | None, Option(help="The address that others use; its host is allowed.")
+        str | None,
+        Option(envvar="GISTLAB_PUBLIC_URL", help="The address in volunteers' links; its host is allowed."),
     ] = None,
     browser: Annotated[bool, Option(help="Open the researcher's link.")] = True,
     public_demo: Annotated[

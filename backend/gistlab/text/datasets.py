@@ -1,10 +1,8 @@
 """Datasets as a stream of records, from gistlab's own form and from those of the field's benchmarks."""
 
 import ast
-import gzip
 import json
 import re
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,14 +12,17 @@ from gistlab.errors import InputError
 from gistlab.text.files import naming
 from gistlab.text.limits import check_document
 from gistlab.text.rows import (
+    GZIP_ERRORS,
     Rows,
-    csv_rows,
+    cell_text,
     field_name,
     json_lines,
     json_values,
     opens_with_array,
     opens_with_object,
     parquet_rows,
+    sheet_rows,
+    unpacking,
 )
 
 # The fields that may hold each part of a record. The first that a record has is used.
@@ -39,6 +40,7 @@ class Record:
     documents: tuple[str, ...]
     references: tuple[str, ...] = ()
     summaries: Mapping[str, str] = field(default_factory=dict)
+    place: str = field(default="", compare=False)  # such as "record 2 (line 3) of news.csv"
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,21 @@ def _json_rows(path: Path) -> Rows:
             yield "" if lists else place, record
 
 
-def _table_rows(path: Path) -> Rows:
+def _table_rows(path: Path, distinct: bool = False) -> Rows:
     """A table, whose cells may hold lists and mappings as JSON, or as pandas writes them."""
-    for place, row in csv_rows(path, _FIELDS, SOURCE_FIELDS):
+    for place, row in sheet_rows(path, _FIELDS, SOURCE_FIELDS, distinct):
         yield place, {name: _unpack(cell) for name, cell in row.items()} if isinstance(row, dict) else row
+
+
+def _rows_of_systems(path: Path) -> Rows:
+    """A table in which every other column is a system's, but for an index that pandas or R has added."""
+    for place, row in _table_rows(path, distinct=True):
+        if isinstance(row, dict):
+            for name in [name for name in row if field_name(name) not in _FIELDS]:
+                cell = row.pop(name)
+                if name not in ("", "Unnamed: 0") or any(map(str.isalpha, str(cell))):
+                    row[name if name.lower().startswith("summaries.") else f"summaries.{name}"] = cell
+        yield place, row
 
 
 def _unpack(cell: str) -> object:
@@ -93,9 +106,9 @@ FORMATS: dict[str, Callable[[Path], Rows]] = {
     ".json": _json_rows,
     ".csv": _table_rows,
     ".tsv": _table_rows,
+    ".xlsx": _table_rows,
     ".parquet": parquet_rows,
 }
-_GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 def _suffix(path: Path) -> str:
@@ -105,16 +118,19 @@ def _suffix(path: Path) -> str:
 def is_dataset(path: Path) -> bool:
     """Whether a file is a dataset, by its name or, for a .txt, by its first line."""
     if _suffix(path) == ".txt":
-        with suppress(InputError, OSError, *_GZIP_ERRORS):
+        with suppress(InputError, OSError, *GZIP_ERRORS):
             return opens_with_object(path)
     return _suffix(path) in FORMATS
 
 
-def read_dataset(path: Path) -> Iterator[Record | BadRecord]:
-    """Stream a dataset. InputError means that it gave no record at all; any later failure is a BadRecord."""
+def read_dataset(path: Path, sheet: bool = False) -> Iterator[Record | BadRecord]:
+    """Stream a dataset. InputError means that it gave no record at all; any later failure is a BadRecord.
+
+    With `sheet`, a table's columns of unknown names are its `summaries`.
+    """
     number = 0
     try:
-        for number, (place, row) in enumerate(_rows(path), 1):
+        for number, (place, row) in enumerate(_rows(path, sheet), 1):
             yield _read_row(row, number, f"record {number}{f' ({place})' if place else ''} of {path}")
     except InputError as error:
         if not number:
@@ -124,28 +140,23 @@ def read_dataset(path: Path) -> Iterator[Record | BadRecord]:
         raise InputError(f"Cannot read {path}: it has no records.")
 
 
-def _rows(path: Path) -> Rows:
-    with naming(path):
+def _rows(path: Path, sheet: bool) -> Rows:
+    with naming(path), unpacking():
         reader = json_lines if _suffix(path) == ".txt" else FORMATS.get(_suffix(path))
         if reader is None:
             raise InputError(f"a dataset's name ends in one of {', '.join(FORMATS)}, with or without .gz.")
-        try:
-            yield from reader(path)
-        except _GZIP_ERRORS as error:
-            raise InputError("it is cut short or damaged, or is not a gzip file.") from error
-        except UnicodeError as error:
-            raise InputError("it is not in one encoding throughout.") from error
+        yield from (_rows_of_systems if sheet and reader is _table_rows else reader)(path)
 
 
 def _read_row(row: object, number: int, where: str) -> Record | BadRecord:
     fields = _fields(row) if isinstance(row, dict) else {}
     given = fields.get(_first(fields, ID_FIELDS), number)
-    id = str(int(given) if isinstance(given, float) and given.is_integer() else given).strip()
+    id = cell_text(given).strip()
     try:
         with naming(where):
             if not isinstance(row, dict):
                 raise row if isinstance(row, InputError) else InputError("it is not a JSON object.")
-            return Record(id, _documents(fields), _references(fields), _summaries(fields))
+            return Record(id, _documents(fields), _references(fields), _summaries(fields), where)
     except InputError as error:
         return BadRecord(id, str(error))
 

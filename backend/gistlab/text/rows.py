@@ -1,21 +1,26 @@
-"""The rows of JSON, CSV and Parquet files, one at a time. It knows nothing of what their fields mean."""
+"""The rows of JSON, CSV, Excel and Parquet files, one at a time. It knows nothing of their meaning."""
 
 import csv
 import gzip
 import io
 import json
 import re
+import zipfile
+import zlib
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, cast
 
 from gistlab.errors import InputError
 from gistlab.text.encoding import decode
-from gistlab.text.limits import MAX_FILE_BYTES
+from gistlab.text.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 
 # Where a row is ("line 3"), and its value, or the InputError that says why it has none.
 Rows = Iterator[tuple[str, object]]
+
+GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 _SAMPLE_BYTES = 4_000_000
 _TITLE_LINES = 30
@@ -26,6 +31,24 @@ _TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for o
 def field_name(header: str) -> str:
     """One spelling for "Article Text", " article-text" and "article_text"."""
     return re.sub(r"[\s-]+", "_", header.strip().lower())
+
+
+def cell_text(value: object) -> str:
+    """A spreadsheet's cell as it shows: 7 is not 7.0."""
+    return (
+        "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    )
+
+
+@contextmanager
+def unpacking() -> Iterator[None]:
+    """Explain the failures that show only as a file is streamed."""
+    try:
+        yield
+    except GZIP_ERRORS as error:
+        raise InputError("it is cut short or damaged, or is not a gzip file.") from error
+    except UnicodeError as error:
+        raise InputError("it is not in one encoding throughout.") from error
 
 
 def _open_bytes(path: Path) -> IO[bytes]:
@@ -101,7 +124,54 @@ def json_values(path: Path) -> Rows:
             text = text[end:]
 
 
-def csv_rows(path: Path, known: Collection[str], needed: Sequence[str]) -> Rows:
+def sheet_rows(path: Path, known: Collection[str], needed: Sequence[str], distinct: bool = False) -> Rows:
+    """A CSV or Excel table. With `distinct`, no two columns may share a name, even one that is not known."""
+    with unpacking():
+        yield from (_excel_rows if path.suffix.lower() == ".xlsx" else _csv_rows)(
+            path, known, needed, distinct
+        )
+
+
+def _check_header(header: list[str], known: Collection[str], needed: Sequence[str], distinct: bool) -> None:
+    names = [name for name in map(field_name, header) if name in known or (name and distinct)]
+    if not any(name in needed for name in names):
+        raise InputError(f"it has no header row with a column named any of {', '.join(needed)}.")
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f'it has two columns named "{repeated}".')
+
+
+def _excel_rows(path: Path, known: Collection[str], needed: Sequence[str], distinct: bool) -> Rows:
+    """The first sheet, with each formula's saved value."""
+    import openpyxl
+    from openpyxl.utils.escape import unescape
+
+    try:
+        with zipfile.ZipFile(path) as packed:
+            if sum(part.file_size for part in packed.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+            sheet = book.worksheets[0]
+            sheet.reset_dimensions()  # Some programs state them wrongly, which would drop rows.
+            rows = [[unescape(cell_text(value)) for value in row] for row in sheet.values] or [[]]
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, TypeError, ValueError) as error:
+        raise InputError("it is damaged, has a password, or is not an Excel file.") from error
+    header = max(rows[:_TITLE_LINES], key=lambda row: sum(field_name(cell) in known for cell in row))
+    above, names = rows.index(header), [cell.strip() for cell in header]
+    _check_header(names, known, needed, distinct)
+    for number, cells in enumerate(rows[above + 1 :], above + 2):
+        yield from _under_header(f"row {number}", names, cells)
+
+
+def _under_header(place: str, header: list[str], cells: list[str]) -> Rows:
+    if "".join(cells[len(header) :]).strip():
+        yield place, InputError(f"it has {len(cells)} cells, but the header has {len(header)}.")
+    elif "".join(cells).strip() and [cell.strip() for cell in cells] != header:
+        yield place, dict(zip(header, cells, strict=False))
+
+
+def _csv_rows(path: Path, known: Collection[str], needed: Sequence[str], distinct: bool) -> Rows:
     """The rows under the header: the early line that has most `known` names, one of them among `needed`."""
     csv.field_size_limit(MAX_FILE_BYTES)
     with _open_text(path) as file:
@@ -114,11 +184,7 @@ def csv_rows(path: Path, known: Collection[str], needed: Sequence[str]) -> Rows:
         rest = chain(opening[above:], lines)
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=padded, strict=not padded)
         header = _cells(opening[above], delimiter)
-        names = [name for name in map(field_name, header) if name in known]
-        if not any(name in needed for name in names):
-            raise InputError(f"it has no header row with a column named any of {', '.join(needed)}.")
-        if repeated := next((name for name in names if names.count(name) > 1), None):
-            raise InputError(f'it has two columns named "{repeated}".')
+        _check_header(header, known, needed, distinct)
         while True:
             place = f"line {above + reader.line_num + 1}"
             try:
@@ -128,10 +194,7 @@ def csv_rows(path: Path, known: Collection[str], needed: Sequence[str]) -> Rows:
             except csv.Error as error:
                 yield place, InputError(f"its quotation marks do not pair up ({error}).")
                 continue
-            if "".join(cells[len(header) :]).strip():
-                yield place, InputError(f"it has {len(cells)} cells, but the header has {len(header)}.")
-            elif "".join(cells).strip() and [cell.strip() for cell in cells] != header:
-                yield place, dict(zip(header, cells, strict=False))
+            yield from _under_header(place, header, cells)
 
 
 def _whole_line(line: str | InputError) -> str:

@@ -1,0 +1,1 @@
+"""Human evaluation: designing a study, storing its answers, scoring and exporting them."""

@@ -1,0 +1,20 @@
+"""A study of the samples, which needs no model."""
+
+from pathlib import Path
+
+from gistlab.study.definition import Definition, Settings
+from gistlab.study.design import design
+from gistlab.study.materials import REFERENCE, Recipe, add_summaries, make_items
+from gistlab.text.datasets import Record
+from gistlab.text.files import read_file
+
+
+def demo_study(samples: Path) -> Definition:
+    records = []
+    for reference in sorted(samples.glob("*.reference.txt")):
+        name = reference.name.removesuffix(".reference.txt")
+        records.append(Record(name, (read_file(samples / f"{name}.txt"),), (read_file(reference),)))
+    recipe = Recipe(add=("extractive", "lead", REFERENCE), budget=180)
+    *_, (_, items) = add_summaries(make_items(records, recipe), recipe)
+    settings = Settings(name="Demo on the model-written samples", checks=1)
+    return design(items, settings, f"{recipe} The documents and references are model-written.")

@@ -1,0 +1,135 @@
+"""Making a study in the page, and editing a draft's settings."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from gistlab.errors import InputError
+from gistlab.factorsum.options import MAX_BUDGET
+from gistlab.settings import DEFAULT_MODEL
+from gistlab.study.definition import INSTRUCTIONS, MAX_ITEMS, Item, Settings, make_settings, parse_criteria
+from gistlab.study.design import design
+from gistlab.study.materials import (
+    Recipe,
+    add_summaries,
+    make_items,
+    offered_systems,
+    read_records,
+    systems_in,
+)
+from gistlab.text.datasets import FORMATS, Record
+from pages.widgets.common import remember
+from pages.widgets.model_jobs import Slot, model_version
+from pages.widgets.study_downloads import store
+
+KINDS = {"best-worst": "Best-worst scaling", "main-document": "Main-document identification"}
+
+
+def go_to(**query: str) -> NoReturn:
+    Slot.named("summaries").clear()
+    st.session_state.pop("creating", None)
+    st.query_params.from_dict(query)
+    st.rerun()
+
+
+def settings_inputs(old: Settings) -> dict[str, Any]:
+    """The arguments of `make_settings`."""
+    fields: dict[str, Any] = {"kind": old.kind, "seed": old.seed}
+    fields["name"] = st.text_input("Name", old.name, max_chars=200, help="Volunteers never see it.")
+    with st.container(horizontal=True):
+        for name, label, least, most in [
+            ("judgements", "Judgements per item", 1, 1000),
+            ("per_volunteer", "Items per volunteer", 1, 1000),
+            ("checks", "Attention checks", 0, 10),
+        ]:
+            fields[name] = st.number_input(label, least, most, getattr(old, name))
+    with st.expander("Criteria, instructions, consent and Prolific"):
+        if old.kind == "best-worst":
+            lines = "\n".join(map(str, old.criteria))
+            fields["criteria"] = st.text_area("Criteria, one a line, as Name: definition", lines, height=140)
+        fields["instructions"] = st.text_area("Instructions", old.instructions or INSTRUCTIONS[old.kind])
+        fields["consent"] = st.text_area("Consent", old.consent, height=130)
+        fields["completion_code"] = st.text_input("Prolific's completion code", old.completion_code)
+        fields["lease_minutes"] = st.number_input(
+            "Minutes until an unanswered item goes to someone else", 1, 10_080, old.lease_minutes
+        )
+    return fields
+
+
+def checked_settings(fields: dict[str, Any]) -> Settings:
+    criteria = parse_criteria(fields["criteria"].splitlines()) if "criteria" in fields else None
+    return make_settings(**fields | {"criteria": criteria})
+
+
+def new_study() -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        kind: Any = st.segmented_control(
+            "Kind", list(KINDS), default="best-worst", required=True, format_func=KINDS.__getitem__
+        )
+        file = st.file_uploader("A dataset, or a CSV or Excel sheet", type=[*FORMATS, ".txt", ".gz"])
+        if file is None:
+            st.caption(
+                "A sheet has a column named `document`, one column for each system, and optionally `id` and "
+                "`reference`. A dataset's records hold `document` or `documents`, and `summaries` by system. "
+                "If you have only documents, gistlab's own systems can write the summaries."
+            )
+            return
+        limit = st.number_input("Only the first records", 1, MAX_ITEMS, None, placeholder="All")
+        records = remember("records", (file.file_id, limit), lambda: _read(file, limit))
+        recipe = _recipe_inputs(kind, systems_in(records))
+    with right:
+        fields = settings_inputs(
+            Settings(name=file.name.partition(".")[0].strip()[:200] or "Study", kind=kind)
+        )
+    items = remember("items", (file.file_id, limit, recipe), lambda: make_items(records, recipe))
+    settings = checked_settings(fields)
+    version = model_version(recipe.model, "model") if recipe.needs_model else ""
+    if st.button(f"Create a draft of {len(items)} items", type="primary", disabled=version is None):
+        st.session_state["creating"] = items
+    if st.session_state.get("creating") is not items:
+        Slot.named("summaries").clear()
+    elif finished := _summarized(items, recipe, version or ""):
+        go_to(study=store().create(design(finished, settings, str(recipe))).id)
+
+
+def _recipe_inputs(kind: Any, present: list[str]) -> Recipe:
+    if kind == "best-worst":
+        kept = st.multiselect("Systems in the file", present, present) if present else []
+        add = st.multiselect(
+            "Add gistlab's systems", [name for name in offered_systems(kind) if name not in kept]
+        )
+    else:
+        kept, add = present, [st.selectbox("Written around a random main document by", offered_systems(kind))]
+    budget, model = None, ""
+    if add:
+        with st.container(horizontal=True):
+            budget = st.number_input("Their budget, in words", 1, MAX_BUDGET, None, placeholder="The default")
+            model = st.text_input("Their model", placeholder=DEFAULT_MODEL, help="A name, a folder, or none.")
+    without = tuple(name for name in present if name not in kept)
+    return Recipe(kind, tuple(add), without, budget, model.strip() or DEFAULT_MODEL)
+
+
+def _summarized(items: list[Item], recipe: Recipe, version: str) -> list[Item]:
+    """Empty until the worker has written them all."""
+    if not recipe.own:
+        return items
+    slot = Slot.named("summaries")
+    job = slot.follow(add_summaries, items, recipe, version=version)
+    slot.show(lambda value: (value[0] if value else 0.0, "Writing summaries; keep this tab open…"))
+    return job.value[1] if job.state == "done" else []
+
+
+def _read(file: UploadedFile, limit: int | None) -> list[Record]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / Path(file.name).name
+        path.write_bytes(file.getvalue())
+        try:
+            records = read_records(path, limit)
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), path.name)) from error
+    return [replace(record, place=record.place.replace(str(path), path.name)) for record in records]

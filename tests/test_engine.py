@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+from itertools import count
 
 import pytest
 import torch
@@ -14,9 +15,11 @@ from transformers import (
     T5ForConditionalGeneration,
 )
 
+from gistlab.engine.decode import decode
 from gistlab.engine.device import choose_placement
 from gistlab.engine.model import Decoding, Model, load_model
 from gistlab.engine.network import Network
+from gistlab.engine.search import Beam, Greedy, Rules
 from gistlab.errors import ModelError
 from gistlab.settings import DEFAULT_MODEL
 
@@ -65,8 +68,127 @@ def test_a_tiny_barts_tokens_equal_those_of_generate(tmp_path, fp32, seed, beams
     settings = SETTINGS[seed % len(SETTINGS)]
     model = save_tiny_bart(tmp_path, seed, num_beams=4, **settings)
     network, sources = load(tmp_path), random_sources(seed)
-    assert network.bart
-    assert written(network, sources, beams, 30)[0] == generated(model, sources, beams, 30)
+    expected = generated(model, sources, beams, 30)
+    for static in (False, True):
+        network.bart.caches.static = static
+        assert written(network, sources, beams, 30)[0] == expected
+
+
+@pytest.fixture
+def network(tmp_path, fp32):
+    """A tiny one with static caches, which on a GPU run as graphs."""
+    save_tiny_bart(tmp_path, 2, positions=256, num_beams=4, **SETTINGS[2])
+    network = load(tmp_path)
+    network.bart.caches.static = True
+    return network
+
+
+def unpadded(network, sources, beams):
+    network.bart.caches.static = False
+    outputs = written(network, sources, beams, 30)[0]
+    network.bart.caches.static = True
+    return outputs
+
+
+@pytest.mark.parametrize("beams", [1, 4])
+def test_batches_of_any_size_take_turns_in_one_workspace(network, beams):
+    sources, network.batch_size = [source for seed in range(4) for source in random_sources(seed)], 20
+    expected, workspaces = unpadded(network, sources, beams), set()
+    for part in (slice(3), slice(20), slice(7, 8), slice(5, 16)):
+        assert written(network, sources[part], beams, 30)[0] == expected[part]
+        workspaces |= set(network.bart.caches.idle.values())
+    assert len(workspaces) == 1
+
+
+def test_two_batches_in_progress_do_not_disturb_each_other(network):
+    first, second = random_sources(0), random_sources(1)
+    written(network, first, 1, 30)
+    paused = network.write(first, 1, 30)
+    steps = [step for _ in range(len(first) + 2) for step in next(paused)]
+    assert written(network, second, 1, 30)[0] == unpadded(network, second, 1)
+    steps += [step for later in paused for step in later]
+    assert [step.tokens for step in sorted(steps) if step.done] == unpadded(network, first, 1)
+
+
+def test_an_adapted_models_static_states_survive_long_memories_wide_feeds_and_rewinds(network):
+    bart, rng = network.bart, random.Random(0)
+    name, device = "decoder.layers.0.self_attn.v_proj", bart.placement.device
+    adapted = bart.adapted({f"{name}.down": torch.randn(4, 32), f"{name}.up": torch.randn(32, 4)})
+    memories = [torch.randn(length, 32, device=device) for length in (2500, 7, 300)]
+    # The third feed rewinds, and the fourth needs the places after it to be as they were.
+    feeds = [
+        ((200, 3, 20), (0, 0, 0)),
+        ((1, 1, 1), (200, 3, 20)),
+        ((2, 1, 5), (9, 1, 4)),
+        ((3, 9, 1), (201, 4, 21)),
+    ]
+    feeds = [([rng.choices(range(24), k=size) for size in sizes], list(starts)) for sizes, starts in feeds]
+
+    def states(model, static):
+        model.caches.static = static
+        cache = model.allocate([len(memory) for memory in memories], 1, 204)
+        for view, memory in enumerate(memories):
+            model.remember(memory, cache, view)
+        return torch.cat([model.states(cache, fed, starts) for fed, starts in feeds])
+
+    with torch.inference_mode():
+        plain = states(bart, True)
+    torch.testing.assert_close(states(bart, True), plain)
+    torch.testing.assert_close(states(adapted, True), states(adapted, False), atol=1e-3, rtol=0)
+    assert not torch.allclose(states(adapted, True), plain, atol=0.1)
+
+
+def test_sequences_that_are_read_together_see_only_themselves(network, monkeypatch):
+    for name in ("CPU", "GPU"):
+        monkeypatch.setattr(f"gistlab.engine.bart._{name}_PACK_TOKENS", (150, 60))
+    sources = random_sources(0) + random_sources(1)
+    alone = [next(network.bart.read([source])) for source in sources]
+    torch.testing.assert_close(list(network.bart.read(sources)), alone, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("plain", "beams"), [(Greedy, 1), (Beam, 4)])
+def test_a_search_with_its_own_advance_gets_its_logits(network, plain, beams):
+    class Censored(plain):
+        def advance(self, logits):
+            logits[:, banned] = -torch.inf
+            return super().advance(logits)
+
+    def tokens(search):
+        rules = Rules(start=2, end=2, max_length=20, min_length=9, beams=beams)
+        passes = decode(
+            network.bart, random_sources(0), rules, lambda r, s: search(r, s if beams == 1 else None)
+        )
+        return [token for steps in passes for step in steps if step.done for token in step.tokens[1:-1]]
+
+    banned = tokens(plain)[0]
+    assert banned not in tokens(Censored)
+
+
+def short_of_memory(network, views, after):
+    """Make every pass of more than so many views fail, after the first few."""
+    step, passes = network.bart.step, count()
+
+    def failing(cache, fed, starts):
+        if next(passes) >= after and len(cache.source_mask) > views:
+            raise torch.OutOfMemoryError
+        return step(cache, fed, starts)
+
+    network.bart.step = failing
+
+
+def test_a_batch_that_runs_out_of_memory_is_written_in_smaller_ones(network):
+    expected = written(network, random_sources(0), 4, 30)[0]
+    short_of_memory(network, views=2, after=3)
+    done = sorted(step for steps in network.write(random_sources(0), 4, 30) for step in steps if step.done)
+    assert [step.tokens for step in done] == expected
+    assert network.batch_size == 2
+
+
+def test_too_little_memory_for_one_view_is_explained(network):
+    short_of_memory(network, views=0, after=0)
+    with pytest.raises(ModelError, match="too little free memory"):
+        written(network, random_sources(0), 1, 30)
+    assert not network.bart.caches.idle
 
 
 @pytest.mark.parametrize("form", ["settings in config.json", "shards"])
@@ -145,6 +267,16 @@ def test_outputs_stream_and_are_then_cached_by_text_and_settings(tiny_model):
     assert list(again.write(texts, Decoding())) == [states[-1]]
     assert "network" not in vars(again)
     assert not next(again.write(texts, Decoding(beams=2)))[0].done
+
+
+def test_without_streaming_only_finished_outputs_show(tiny_model, monkeypatch, tmp_path):
+    texts = [f"A dataset's text number {i}." for i in range(8)]
+    *_, streamed = Model(tiny_model).write(texts, Decoding())
+    monkeypatch.setenv("GISTLAB_HOME", str(tmp_path))
+    states = list(Model(tiny_model).write(texts, Decoding(), stream=False))
+    assert not any(output.text and not output.done for state in states for output in state)
+    assert len(states) > 1
+    assert states[-1] == streamed
 
 
 def test_a_cancelled_output_is_not_cached(tiny_model):

@@ -1,49 +1,33 @@
 """BART's forward pass, arranged for decoding. Knows nothing of how the next token is chosen.
 
-Shapes: N tokens fed, S source tokens, V views, R = V * beams rows, H heads of size D.
+Shapes: N tokens fed, S source tokens, V views, R = V * beams rows of W cells, H heads of size D.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 from transformers.activations import get_activation
 
+from gistlab.engine.cache import Cache, Caches, Lease, Shape
+from gistlab.engine.device import indices
+from gistlab.engine.graphs import bucket
 from gistlab.engine.linear import Linear
 from gistlab.engine.weights import Adapter, Weights
 
 _POSITION_OFFSET = 2  # BART's position table starts at row 2
-_PACK_TOKENS = {"cpu": 256}  # short sequences are read together, up to this many tokens
-_LARGE_PACK_TOKENS = 4096
-
-
-@dataclass
-class Cache:
-    """Keys and values, allocated once. The source's are held per view, and shared by its beams."""
-
-    source: Tensor  # layers, 2, V, H, S, D
-    source_mask: Tensor  # V, 1, 1, S
-    target: Tensor  # layers, 2, R, H, longest output, D
-    beams: int
-
-    def drop(self, view: int, length: int) -> None:
-        """Give a finished view's place to the last one, so that the live views stay in one block."""
-        last, beams = len(self.source_mask) - 1, self.beams
-        if view != last:
-            self.source[:, :, view] = self.source[:, :, last]
-            self.source_mask[view] = self.source_mask[last]
-            moved = self.target[:, :, last * beams :, :, :length]
-            self.target[:, :, view * beams : (view + 1) * beams, :, :length] = moved
-        self.source, self.source_mask = self.source[:, :, :last], self.source_mask[:last]
-        self.target = self.target[:, :, : last * beams]
-
-    def follow(self, parents: list[int], length: int) -> None:
-        """Give each row the past of the row that it continues."""
-        if rows := [row for row, parent in enumerate(parents) if row != parent]:
-            self.target[:, :, rows, :, :length] = self.target[:, :, [parents[r] for r in rows], :, :length]
+# Sequences share the encoder's matrix products up to so many tokens, and its attention up to so many.
+_CPU_PACK_TOKENS = 256, 256
+_GPU_PACK_TOKENS = 16384, 1024
+# Below these sizes a graph's step is hardly any faster, so they are all one graph.
+_LEAST_VIEWS, _LEAST_WIDTH, _LEAST_SEEN = 8, 16, 128
+# Not cuDNN's attention, which builds a plan for each new length.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class _Attention:
@@ -70,8 +54,8 @@ class _Layer:
 
     def feed_forward(self, x: Tensor) -> Tensor:
         # In blocks, so that the wide middle stays in the processor's cache.
-        blocks = x.split(256) if x.is_cpu else [x]
-        return self.norm(torch.cat([self.down(self.activation(self.up(block))) for block in blocks]).add_(x))
+        blocks = [self.down(self.activation(self.up(block))) for block in (x.split(256) if x.is_cpu else [x])]
+        return self.norm(_joined(blocks).add_(x))
 
 
 class _Stack:
@@ -98,6 +82,10 @@ class Bart:
         self.encoder = _Stack(weights, "encoder", config, words)
         self.decoder = _Stack(weights, "decoder", config, words)
         self.output = weights.output(words)
+        heads = config.decoder_attention_heads
+        self.caches = Caches(
+            Shape(config.decoder_layers, heads, config.d_model // heads), words.dtype, words.device
+        )
         if sample and self.placement.precision == "int8":
             sample = sample[: len(self.encoder.positions)]
             cache = self.allocate([len(sample)], beams=1, length=len(sample))
@@ -105,40 +93,45 @@ class Bart:
             self.step(cache, [[config.decoder_start_token_id, *sample[: len(sample) // 2]]], [0])
 
     def adapted(self, adapter: Adapter) -> "Bart":
-        """This model with a LoRA adapter. The two share their weights."""
-        return Bart(self.config, self.weights.adapted(adapter), sample=[])
+        """This model with a LoRA adapter. The two share their weights, and the memory for their caches."""
+        adapted = Bart(self.config, self.weights.adapted(adapter), sample=[])
+        adapted.caches = self.caches
+        return adapted
 
     def allocate(self, source_lengths: list[int], beams: int, length: int) -> Cache:
-        layers, views, device = self.decoder.layers, len(source_lengths), self.placement.device
-        heads = layers[0].own.heads
-        size = self.decoder.words.shape[1] // heads
-
-        def zeros(rows: int, tokens: int) -> Tensor:
-            return self.decoder.words.new_zeros(len(layers), 2, rows, heads, tokens, size)
-
-        longest = max(source_lengths)
-        mask = torch.arange(longest, device=device) < torch.tensor(source_lengths, device=device)[:, None]
-        return Cache(zeros(views, longest), mask[:, None, None], zeros(views * beams, length), beams)
+        return self.caches.allocate(source_lengths, beams, length)
 
     def encode(self, source: list[int], cache: Cache, view: int) -> None:
         self.remember(next(self.read([source])), cache, view)
 
     def read(self, sequences: Sequence[list[int]]) -> Iterator[Tensor]:
         """The encoder's output for each sequence, unpadded. Each sees only itself."""
-        for pack in _packs(sequences, _PACK_TOKENS.get(self.placement.device.type, _LARGE_PACK_TOKENS)):
-            yield from self._read_pack(pack).split([len(sequence) for sequence in pack])
+        together, attending = _CPU_PACK_TOKENS if self.placement.device.type == "cpu" else _GPU_PACK_TOKENS
+        for pack in _packs(sequences, together):
+            yield from self._read_pack(pack, attending).split([len(sequence) for sequence in pack])
 
     @torch.no_grad()
-    def _read_pack(self, pack: list[list[int]]) -> Tensor:
-        flat = [(token, i, s) for s, sequence in enumerate(pack) for i, token in enumerate(sequence)]
-        tokens, positions, owner = torch.tensor(flat, device=self.placement.device).T
-        mask = owner[:, None] == owner if len(pack) > 1 else None
-        x = self.encoder.embed(tokens, positions)
+    @sdpa_kernel(_KERNELS)
+    def _read_pack(self, pack: list[list[int]], attending: int) -> Tensor:
+        lengths = [len(sequence) for sequence in pack]
+        positions = np.concatenate([np.arange(length) for length in lengths])
+        flat = [np.concatenate(pack), positions, np.repeat(np.arange(len(pack)), lengths)]
+        tokens, places, owners = indices(flat, self.placement.device)
+        groups = list(_packs(pack, attending))
+        sizes = [sum(map(len, group)) for group in groups]
+        masks = [
+            owner[:, None] == owner if len(group) > 1 else None
+            for group, owner in zip(groups, owners.split(sizes), strict=True)
+        ]
+        x = self.encoder.embed(tokens, places)
         for layer in self.encoder.layers:
             own = layer.own
-            q, k, v = (own.project(p, x).transpose(0, 1)[None] for p in (own.query, own.key, own.value))
-            attended = scaled_dot_product_attention(q, k, v, mask)
-            x = layer.feed_forward(own.finish(x, attended[0].transpose(0, 1)))
+            q, k, v = (
+                own.project(p, x).transpose(0, 1)[None].split(sizes, 2)
+                for p in (own.query, own.key, own.value)
+            )
+            attended = [part[0].transpose(0, 1) for part in map(scaled_dot_product_attention, q, k, v, masks)]
+            x = layer.feed_forward(own.finish(x, _joined(attended)))
         return x
 
     @torch.no_grad()
@@ -152,35 +145,82 @@ class Bart:
         """The logits of the tokens that follow those fed."""
         return self.output(self.states(cache, fed, starts)).float()
 
-    @torch.no_grad()
     def states(self, cache: Cache, fed: list[list[int]], starts: list[int]) -> Tensor:
         """Feed each row its tokens, from its own position on. Returns the last layer's output, row after row.
 
-        Rows may be fed unequal numbers of tokens. Only attention sees them padded.
+        Rows may be fed unequal numbers of tokens. With a plain cache, only attention sees them padded.
         """
-        device, width = self.placement.device, max(map(len, fed))
-        flat = [(token, r, i) for r, tokens in enumerate(fed) for i, token in enumerate(tokens)]
-        tokens, row, offset = torch.tensor(flat, device=device).T
-        places = torch.tensor(starts, device=device)[:, None] + torch.arange(width, device=device)  # R, width
-        position = places[row, offset]
-        seen = max(start + len(tokens) for start, tokens in zip(starts, fed, strict=True))
-        causal = torch.arange(seen, device=device) <= places[:, None, :, None]  # R, 1, width, seen
+        width = max(map(len, fed))
+        if cache.lease and width > 1:
+            width = bucket(width, _LEAST_WIDTH)
+        flat = [
+            (token, start + i, start + i, row * width + i)
+            for row, (start, tokens) in enumerate(zip(starts, fed, strict=True))
+            for i, token in enumerate(tokens)
+        ]
+        feed = np.array(flat, np.int64).T
+        seen = int(feed[1].max()) + 1
+        if cache.lease:
+            return self._static_states(cache.lease, len(cache.source_mask), width, seen, feed)
+        return self._forward(cache, width, seen, indices(feed, self.placement.device))
 
-        def attend(attention: _Attention, x: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
-            query = attention.project(attention.query, x)
-            padded = query.new_zeros(len(fed), width, *query.shape[1:])
-            padded[row, offset] = query
-            grouped = padded.view(len(mask), -1, *query.shape[1:]).transpose(1, 2)  # beams share a source
-            attended = scaled_dot_product_attention(grouped, memory[0], memory[1], mask)
-            return attention.finish(x, attended.transpose(1, 2).reshape(padded.shape)[row, offset])
+    def _static_states(self, lease: Lease, views: int, width: int, seen: int, feed: np.ndarray) -> Tensor:
+        """The same pass, padded to the shape of a graph. Padding writes to the cache's spare place."""
+        cache = lease.whole.first(bucket(views, _LEAST_VIEWS))
+        rows, length = cache.target.shape[2], cache.target.shape[4]
+        seen = min(bucket(seen, _LEAST_SEEN), length)
+        padded = np.zeros((4, rows * width), np.int64)
+        padded[2], padded[3] = length - 1, np.arange(rows * width)
+        padded[:, feed[3]] = feed
+        key = self.decoder, cache.source.shape, cache.target.shape, seen
+        states = lease.workspace.run(
+            key, partial(self._forward, cache, width, seen), torch.from_numpy(padded)
+        )
+        return states[indices(feed[3], states.device)]
+
+    @torch.no_grad()
+    @sdpa_kernel(_KERNELS)
+    def _forward(self, cache: Cache, width: int, seen: int, feed: Tensor) -> Tensor:
+        """`feed` is 4, N: each token, its position, its place in the cache, and its cell among the R * W."""
+        tokens, position, place, cell = feed
+        rows, row = cache.target.shape[2], cell // width
+        full = len(tokens) == rows * width
+
+        def pad(x: Tensor) -> Tensor:
+            return x if full else x.new_zeros(rows * width, *x.shape[1:]).index_copy_(0, cell, x)
+
+        def attend(attention: _Attention, x: Tensor, memory: Tensor, bias: Tensor) -> Tensor:
+            query = pad(attention.project(attention.query, x))
+            grouped = query.view(len(bias), -1, *query.shape[1:]).transpose(1, 2)  # beams share a source
+            attended = scaled_dot_product_attention(grouped, memory[0], memory[1], bias)
+            attended = attended.transpose(1, 2).reshape(query.shape)
+            return attention.finish(x, attended if full else attended[cell])
 
         x = self.decoder.embed(tokens, position)
+        causal = torch.arange(seen, device=x.device) <= pad(position).view(rows, 1, width, 1)
+        # Given a mask, attention would make this of it in every layer.
+        own_bias, cross_bias = (mask.to(x.dtype).log() for mask in (causal, cache.source_mask))
         for layer, target, source in zip(self.decoder.layers, cache.target, cache.source, strict=True):
-            target[0, row, :, position] = layer.own.project(layer.own.key, x)
-            target[1, row, :, position] = layer.own.project(layer.own.value, x)
-            x = attend(layer.own, x, target[:, :, :, :seen], causal)
-            x = layer.feed_forward(attend(layer.cross, x, source, cache.source_mask))
+            target[0, row, :, place] = layer.own.project(layer.own.key, x)
+            target[1, row, :, place] = layer.own.project(layer.own.value, x)
+            x = attend(layer.own, x, target[:, :, :, :seen], own_bias)
+            x = layer.feed_forward(attend(layer.cross, x, source, cross_bias))
         return x
+
+
+class ReadAhead:
+    """A `Decoder` for which the encoder reads the sources together. They must be encoded in their order."""
+
+    def __init__(self, bart: Bart, sources: Sequence[list[int]]) -> None:
+        self.allocate, self.step = bart.allocate, bart.step
+        self._remember, self._memories = bart.remember, bart.read(sources)
+
+    def encode(self, source: list[int], cache: Cache, view: int) -> None:
+        self._remember(next(self._memories), cache, view)
+
+
+def _joined(parts: list[Tensor]) -> Tensor:
+    return torch.cat(parts) if len(parts) > 1 else parts[0]
 
 
 def _packs(sequences: Sequence[list[int]], tokens: int) -> Iterator[list[list[int]]]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from torch import Tensor
 
-from gistlab.engine.search import Rules, Search, plain_search
+from gistlab.engine.search import Rules, Search, advance_all, plain_search
 
 
 class Step(NamedTuple):
@@ -41,9 +41,8 @@ def decode(
         feeds = [search.feed() for _, search in live]
         starts = [search.known for _, search in live for _ in range(rules.beams)]
         logits = model.step(cache, [row for feed in feeds for row in feed], starts)
-        parents = []
-        for slot, part in enumerate(logits.split([sum(map(len, feed)) for feed in feeds])):
-            parents += [slot * rules.beams + beam for beam in live[slot][1].advance(part)]
+        chosen = advance_all([search for _, search in live], logits, [sum(map(len, feed)) for feed in feeds])
+        parents = [slot * rules.beams + beam for slot, beams in enumerate(chosen) for beam in beams]
         length = max(len(search.tokens) for _, search in live)
         cache.follow(parents, length)
         yield [Step(index, list(search.tokens), search.done) for index, search in live]

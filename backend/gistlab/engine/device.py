@@ -3,7 +3,9 @@
 import os
 from dataclasses import dataclass
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike
 
 from gistlab.errors import ModelError
 
@@ -34,6 +36,11 @@ def choose_placement() -> Placement:
     if precision not in usable:
         raise ModelError(f"GISTLAB_PRECISION is {precision}, but {name} offers {', '.join(usable)}.")
     return Placement(device, precision)
+
+
+def indices(numbers: ArrayLike, device: torch.device) -> torch.Tensor:
+    """Whole numbers on a device. Unlike `torch.tensor`, it does not wait for a GPU to finish its work."""
+    return torch.from_numpy(np.asarray(numbers, np.int64)).to(device, non_blocking=device.type == "cuda")
 
 
 def _precisions(device: torch.device) -> list[str]:

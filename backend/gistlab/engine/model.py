@@ -116,8 +116,12 @@ class Model:
             prompts, truncation=True, max_length=self.input_limit, split_special_tokens=True
         ).input_ids
 
-    def write(self, texts: Sequence[str], decoding: Decoding) -> Iterator[list[Output]]:
-        """Summarize each text. Yields the state of them all as it changes; stop reading to cancel."""
+    def write(self, texts: Sequence[str], decoding: Decoding, stream: bool = True) -> Iterator[list[Output]]:
+        """Summarize each text. Yields the state of them all as it changes; stop reading to cancel.
+
+        A dataset run passes many documents' texts at once, which fills a GPU's batches. With `stream` off,
+        an output stays empty until it is done.
+        """
         from diskcache import Cache
 
         settings = repr((_CACHE_FORMAT, *self.version, decoding))
@@ -130,7 +134,7 @@ class Model:
             for batch in self._batches([i for i, output in enumerate(outputs) if not output.done]):
                 sources = self.encode([texts[i] for i in batch])
                 for steps in self.network.write(sources, decoding.beams, decoding.new_tokens):
-                    for source, tokens, done in steps:
+                    for source, tokens, done in (step for step in steps if stream or step.done):
                         text = self.tokenizer.decode(tokens, skip_special_tokens=True).strip()
                         outputs[batch[source]] = Output(text, True, done)
                         if done:

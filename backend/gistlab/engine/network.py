@@ -7,12 +7,16 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
-from gistlab.engine.bart import Bart
+from gistlab.engine.bart import Bart, ReadAhead
 from gistlab.engine.decode import Step, decode
 from gistlab.engine.device import Placement, choose_placement
+from gistlab.engine.graphs import bucket
 from gistlab.engine.search import Rules
 from gistlab.engine.weights import Weights
+from gistlab.errors import ModelError
 
+# On a processor, a larger batch only takes more memory and delays the first view.
+_BATCH_SIZES, _OTHER_BATCH_SIZE = {"cpu": 6, "cuda": 64}, 20
 # Generation settings that the decode loop does not know, each with the value that switches it off.
 _OTHER_SETTINGS = {
     "repetition_penalty": 1.0,
@@ -37,15 +41,36 @@ class Network:
         fits = _fits_loop(config, self.settings)
         self.bart = Bart(config, Weights(folder, placement), sample) if fits else None
         self.other = None if fits else _load_other(folder, placement)
-        # On a processor, a larger batch only takes more memory and delays the first view.
-        self.batch_size = 1 if self.other else 6 if placement.device.type == "cpu" else 20
+        self.batch_size = 1 if self.other else _BATCH_SIZES.get(placement.device.type, _OTHER_BATCH_SIZE)
 
     def write(self, sources: list[list[int]], beams: int, new_tokens: int) -> Iterator[list[Step]]:
-        """Decode at most `batch_size` sources."""
+        """Decode the sources, `batch_size` at a time. That is halved whenever a GPU's memory runs out."""
         if self.positions:
             new_tokens = min(new_tokens, self.positions - 1)
-        if self.bart:
-            yield from decode(self.bart, sources, self._rules(beams, new_tokens))
+        waiting = dict(enumerate(sources))
+        while batch := list(waiting)[: self.batch_size]:
+            try:
+                for steps in self._write_batch([sources[i] for i in batch], beams, new_tokens):
+                    steps = [Step(batch[slot], tokens, done) for slot, tokens, done in steps]
+                    for step in steps:
+                        if step.done:
+                            del waiting[step.source]
+                    yield steps
+                continue
+            except torch.OutOfMemoryError:
+                pass  # the error holds the batch's memory until this block ends
+            if self.bart:
+                self.bart.caches.idle.clear()
+            if len(batch) == 1:
+                raise ModelError(
+                    "The GPU has too little free memory for this model; set GISTLAB_DEVICE to cpu."
+                )
+            self.batch_size = bucket(len(batch)) // 2
+
+    def _write_batch(self, sources: list[list[int]], beams: int, new_tokens: int) -> Iterator[list[Step]]:
+        if bart := self.bart:
+            decoder = ReadAhead(bart, sources) if bart.caches.static else bart
+            yield from decode(decoder, sources, self._rules(beams, new_tokens))
         elif model := self.other:
             for index, source in enumerate(sources):
                 ids = torch.tensor([source], device=model.device)

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import islice
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
+
+from gistlab.engine.device import indices
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,9 @@ class Rules:
         banned = [self.end] if len(tokens) < self.min_length else []
         if n := self.no_repeat:
             tail = tokens[len(tokens) - n + 1 :]
-            banned += [tokens[i + n - 1] for i in range(len(tokens) - n + 1) if tokens[i : i + n - 1] == tail]
+            # Most places already differ in their last token, which is the quicker test.
+            places = [i for i in range(n - 1, len(tokens)) if not tail or tokens[i - 1] == tail[-1]]
+            banned += [tokens[i] for i in places if tokens[i - n + 1 : i] == tail]
         return banned
 
     def constrain(self, scores: Tensor, tokens: list[int]) -> Tensor:
@@ -64,6 +69,18 @@ def plain_search(rules: Rules, source: list[int]) -> Search:
     return Greedy(rules, source) if rules.beams == 1 else Beam(rules)
 
 
+def advance_all(searches: list[Any], logits: Tensor, sizes: list[int]) -> list[list[int]]:
+    """Advance each search by so many rows. The plain kinds choose together, and so wait for a GPU once."""
+    kinds = {type(search) for search in searches}
+    if kinds == {Beam}:
+        return _advance_beams(searches, logits)
+    parts = zip(searches, logits.split(sizes), strict=True)
+    if kinds == {Greedy}:
+        likeliest = iter(_likeliest(logits))
+        return [search.accept(part, list(islice(likeliest, len(part)))) for search, part in parts]
+    return [search.advance(part) for search, part in parts]
+
+
 class Greedy:
     """Summaries mostly copy, so it drafts from the source, and keeps what the model would have written."""
 
@@ -84,9 +101,17 @@ class Greedy:
         return [self.tokens[self.known :] + self.draft]
 
     def advance(self, logits: Tensor) -> list[int]:
-        for scores, guess in zip(logits[-1 - len(self.draft) :].cpu(), [*self.draft, None], strict=True):
+        return self.accept(logits, _likeliest(logits))
+
+    def accept(self, logits: Tensor, likeliest: list[int]) -> list[int]:
+        """Advance, given each row's likeliest token. A row is read only if the rules forbid that token."""
+        for row, guess in enumerate([*self.draft, None], len(likeliest) - len(self.draft) - 1):
+            forced = self.rules.forced(len(self.tokens))
+            token = likeliest[row] if forced is None else forced
+            if forced is None and token in self.rules.banned(self.tokens):
+                (token,) = _likeliest(self.rules.constrain(logits[row], self.tokens)[None])
             self.known = len(self.tokens)
-            self.tokens.append(int(self.rules.constrain(scores, self.tokens).numpy().argmax()))
+            self.tokens.append(token)
             self.done = self.rules.ends(self.tokens)
             if self.done or self.tokens[-1] != guess:
                 break
@@ -123,17 +148,16 @@ class Beam:
         return [tokens[-1:] for tokens in self.live]
 
     def advance(self, logits: Tensor) -> list[int]:
-        rules, scores = self.rules, logits.log_softmax(1)
-        for row, tokens in zip(scores, self.live, strict=True):
-            rules.constrain(row, tokens)
-        if self.penalty:
-            scores -= self.penalty()[:, None]
+        return _advance_beams([self], logits)[0]
+
+    def accept(self, scores: list[float], choices: list[int], vocabulary: int) -> list[int]:
+        """Advance, given the best continuations' scores, and their places among all beams' tokens."""
+        rules = self.rules
         self.known += 1
-        best = (scores + scores.new_tensor(self.scores)[:, None]).flatten().topk(2 * rules.beams)
         divisor = len(self.live[0]) ** rules.length_penalty
         live = []
-        for rank, (score, index) in enumerate(zip(best.values.tolist(), best.indices.tolist(), strict=True)):
-            parent, token = divmod(index, scores.shape[1])
+        for rank, (score, choice) in enumerate(zip(scores, choices, strict=True)):
+            parent, token = divmod(choice, vocabulary)
             tokens = [*self.live[parent], token]
             if not rules.ends(tokens):
                 live.append((score, tokens, parent))
@@ -150,3 +174,27 @@ class Beam:
         self.scores, self.live, parents = (list(column) for column in zip(*live[: rules.beams], strict=True))
         self.tokens = self.live[0]
         return parents
+
+
+def _advance_beams(searches: list[Beam], logits: Tensor) -> list[list[int]]:
+    scores, beams = logits.log_softmax(1), searches[0].rules.beams
+    banned = []
+    for row, (rules, tokens) in enumerate((s.rules, tokens) for s in searches for tokens in s.live):
+        if rules.forced(len(tokens)) is None:
+            banned += [row * scores.shape[1] + token for token in rules.banned(tokens)]
+        else:
+            rules.constrain(scores[row], tokens)
+    scores.view(-1).index_fill_(0, indices(banned, scores.device), -torch.inf)
+    scores = scores.view(len(searches), beams, -1)
+    for slot, search in enumerate(searches):
+        if search.penalty:
+            scores[slot] -= search.penalty()[:, None]
+    so_far = torch.tensor([search.scores for search in searches], dtype=scores.dtype)
+    scores += so_far.to(scores.device, non_blocking=scores.is_cuda)[:, :, None]
+    best = scores.flatten(1).topk(2 * beams)
+    found = zip(searches, best.values.tolist(), best.indices.tolist(), strict=True)
+    return [search.accept(values, choices, scores.shape[2]) for search, values, choices in found]
+
+
+def _likeliest(logits: Tensor) -> list[int]:
+    return (logits.numpy() if logits.is_cpu else logits).argmax(1).tolist()  # numpy's is the faster there

@@ -15,6 +15,7 @@ def main() -> None:
     volunteer = st.Page("pages/volunteer.py", title="Volunteer", visibility="hidden")
     pages = [
         st.Page("pages/long_document.py", title="Long document"),
+        st.Page("pages/multiple_documents.py", title="Multiple documents"),
         studies,
         volunteer,
     ]

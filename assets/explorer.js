@@ -1,17 +1,8 @@
-// Draws what Python chose. Nothing is selected or scored here, and all text goes in as text.
+// The curve, the budget slider, the source and the summary.
 
 const MARGIN = { left: 128, right: 16, top: 8, bottom: 18 };
-const views = new WeakMap();
 
-function make(tag, attributes = {}, ...children) {
-  const isSvg = ["line", "text", "polyline", "circle"].includes(tag);
-  const node = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-
-const colourOf = (guidance) => `--colour: var(--c${guidance.colour % 7})`;
+const colourOf = (guidance) => tint(guidance.colour);
 const percent = (score) => (100 * score).toFixed(1);
 
 function ticks(low, high, most) {
@@ -28,11 +19,8 @@ class Explorer {
     this.listenToBudget();
     this.listenToPanes();
     this.$(".chips").onclick = ({ target }) => {
-      const chip = target.closest("button");
-      if (!chip) return;
-      this.guidance = chip.dataset.name;
-      this.drawAll();
-      this.report({ guidance: this.guidance });
+      const chip = target.closest("[data-name]");
+      if (chip) this.select(chip.dataset.name);
     };
     this.$(".metrics").onclick = ({ target }) => {
       this.metric = target.dataset.metric ?? this.metric;
@@ -53,17 +41,13 @@ class Explorer {
       this.guidance = data.guidance;
       this.reported = {};
     }
-    this.$(".chips").replaceChildren(...data.guidances.map((guidance) => make(
-      "button", { "data-name": guidance.name, style: colourOf(guidance), class: guidance.points.length ? "" : "missing" },
-      guidance.label, make("small"),
-    )));
+    this.$(".chips").replaceChildren(...data.guidances.map((guidance) => this.drawChip(guidance)));
     for (const mark of ["pinned", "banned"]) {
       for (const sentence of before?.[mark] ?? []) this.sentences[sentence]?.classList.remove(mark);
       for (const sentence of data[mark]) this.sentences[sentence].classList.add(mark);
     }
     this.$(".reset").hidden = !data.pinned.length && !data.banned.length;
     this.$(".reset").textContent = `Clear ${data.pinned.length} pinned, ${data.banned.length} banned`;
-    this.$(".origin").textContent = data.origin;
     this.$(".source-about").textContent =
       `${data.sourceWords.toLocaleString("en")} words. ${data.paper ? "" : "Click a sentence to pin it."}`;
     this.$(".yardstick").textContent = data.estimated
@@ -74,6 +58,10 @@ class Explorer {
     this.drawAll();
   }
 
+  get setting() { return "guidance"; }
+  get chips() { return this.$(".chips").querySelectorAll("[data-name]"); }
+  get origin() { return this.data.origin; }
+  get made() { return `${this.origin}. Guidance: ${this.line.label}.`; }
   get lines() { return this.data.guidances.filter((guidance) => guidance.points.length); }
   get line() { return this.lines.find(({ name }) => name === this.guidance) ?? this.lines[0]; }
   get stop() { return this.nearestStop(this.budget); }
@@ -83,6 +71,12 @@ class Explorer {
   nearestStop(words) {
     const distances = this.data.budgets.map((budget) => Math.abs(budget - words));
     return distances.indexOf(Math.min(...distances));
+  }
+
+  select(name) {
+    this.guidance = name;
+    this.drawAll();
+    this.report({ [this.setting]: name });
   }
 
   report(settings = { budget: this.budget }) {
@@ -149,7 +143,7 @@ class Explorer {
       setTimeout(() => (target.textContent = "Copy"), 1500);
     };
     this.$(".download").onclick = () => {
-      const made = `${this.data.origin}. Guidance: ${this.line.label}. Budget: ${this.data.budgets[this.stop]} words.`;
+      const made = `${this.made} Budget: ${this.data.budgets[this.stop]} words.`;
       const text = this.exported("\n", [made, ...this.notes]) + "\n";
       const href = URL.createObjectURL(new Blob([text], { type: "text/plain;charset=utf-8" }));
       make("a", { href, download: "summary.txt" }).click();
@@ -162,8 +156,10 @@ class Explorer {
     return [...terms].map((term) => `${term}: ${this.data.glossary[term]}`).join("; ");
   }
 
+  quoted(candidate) { return candidate.text; }
+
   exported(separator, notes) {
-    const summary = this.chosen.map((candidate) => candidate.text).join(separator);
+    const summary = this.chosen.map((candidate) => this.quoted(candidate)).join(separator);
     return [summary, this.glossary(), notes.join("\n")].filter(Boolean).join("\n\n");
   }
 
@@ -172,33 +168,45 @@ class Explorer {
     for (const node of this.lit ?? []) node?.classList.remove("lit");
     this.lit = [this.sentences[sentence], this.$(`.summary [data-sentence="${sentence}"]`)];
     for (const node of this.lit) node?.classList.add("lit");
+    if (scroll) this.reveal(this.lit[0], 1 / 3);
+  }
+
+  reveal(node, share) {
     const pane = this.$(".source");
     const centre = () => {
-      pane.scrollTop += this.lit[0].getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3;
+      pane.scrollTop += node.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight * share;
     };
-    if (!scroll) return;
     centre();
     requestAnimationFrame(() => requestAnimationFrame(centre)); // paragraphs take their real height once in view
   }
 
+  drawChip(guidance) {
+    const attributes = { "data-name": guidance.name, style: colourOf(guidance), class: guidance.points.length ? "" : "missing" };
+    return make("button", attributes, guidance.label, make("small"));
+  }
+
   drawSource() {
     this.sentences = [];
-    const pane = this.$(".source");
-    pane.replaceChildren();
-    for (const paragraph of this.data.paragraphs) {
-      pane.append(typeof paragraph === "string"
+    this.$(".source").replaceChildren(this.drawText());
+    this.$(".source").scrollTop = 0;
+  }
+
+  drawText(paragraphs = this.data.paragraphs) {
+    const text = make("div");
+    for (const paragraph of paragraphs) {
+      text.append(typeof paragraph === "string"
         ? make("p", { class: "aside" }, paragraph)
-        : make("p", {}, ...paragraph.flatMap(([number, text]) => [
-          (this.sentences[number] = make("span", { "data-sentence": number }, text)), " ",
+        : make("p", {}, ...paragraph.flatMap(([number, words]) => [
+          (this.sentences[number] = make("span", { "data-sentence": number }, words)), " ",
         ])));
     }
-    pane.scrollTop = 0;
+    return text;
   }
 
   drawAll() {
     const asked = this.data.guidances.find(({ name }) => name === this.guidance) ?? this.line;
     this.$(".about").textContent = asked.about;
-    for (const chip of this.$(".chips").children) chip.setAttribute("aria-pressed", chip.dataset.name === this.line.name);
+    for (const chip of this.chips) chip.setAttribute("aria-pressed", chip.dataset.name === this.line.name);
     for (const button of this.$(".metrics").children) button.setAttribute("aria-pressed", button.dataset.metric === this.metric);
     this.$(".notes").textContent = this.notes.join("\n");
     this.drawPlot();
@@ -243,9 +251,11 @@ class Explorer {
     for (const name of ["x1", "x2"]) this.cursor.setAttribute(name, x);
     this.dot.setAttribute("cx", x);
     this.dot.setAttribute("cy", this.y(100 * this.line.points[stop][this.metric]));
-    this.data.guidances.forEach(({ points }, i) => {
-      this.$(".chips").children[i].lastChild.textContent = points.length ? percent(points[stop][this.metric]) : "";
+    this.chips.forEach((chip, i) => {
+      const { points } = this.data.guidances[i];
+      chip.querySelector("small").textContent = points.length ? percent(points[stop][this.metric]) : "";
     });
+    this.$(".origin").textContent = this.origin;
     for (const node of this.used) node.classList.remove("used");
     this.used = chosen.map(({ sentence }) => this.sentences[sentence]);
     for (const node of this.used) node.classList.add("used");
@@ -269,10 +279,4 @@ class Explorer {
       ),
     );
   }
-}
-
-export default function (component) {
-  const root = component.parentElement.querySelector(".explorer");
-  if (!views.has(root)) views.set(root, new Explorer(root));
-  views.get(root).update(component);
 }

@@ -41,7 +41,7 @@ def main():
     arguments = parser.parse_args()
     recipe = Recipe(members=arguments.members)
     examples = {
-        name: [Example.of(*pair) for pair in pairs(train, 1000)]
+        name: [Example.of(record) for record in records(train, 1000)]
         for name, (train, _, _) in CORPORA.items()
         if train
     }

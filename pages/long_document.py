@@ -3,21 +3,25 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gistlab.errors import GistlabError, InputError
+from gistlab.errors import GistlabError
 from gistlab.factorsum.analysis import Analysis, Reading, Wishes
 from gistlab.factorsum.guidance import Texts
 from gistlab.factorsum.options import MAX_ROUNDS, NO_MODEL, Options
 from gistlab.factorsum.summary import caveats
 from gistlab.settings import DEFAULT_MODEL
-from gistlab.text.words import count_words
 from pages.widgets.access import is_researcher, require_access
 from pages.widgets.common import page_heading, remember, show_problem
-from pages.widgets.document_input import Given, document_input
+from pages.widgets.document_input import (
+    GUIDE_CHARACTERS,
+    Given,
+    check_visitor,
+    document_input,
+    reference_input,
+)
 from pages.widgets.explorer import Marks, chosen_guidance, explorer, select_guidance
 from pages.widgets.live_views import give_up_jobs, is_writing_views, list_views, live_advice, live_views
 
-VISITOR_WORDS, VISITOR_ROUNDS = 30_000, 3
-GUIDE_CHARACTERS = 20_000
+VISITOR_ROUNDS = 3
 
 
 def most_rounds() -> int:
@@ -43,17 +47,10 @@ def steering_inputs(given: Given) -> tuple[str, str, float]:
         bind="query-params",
         help="How hard the lead, the advisor, your words or the reference pull on the summary.",
     )
-    # Each document has a reference of its own, so a new one never keeps the last one's.
-    reference = st.text_area(
-        "Reference",
-        given.reference,
-        key=f"reference {hash(given.text)}",
-        height=100,
-        max_chars=GUIDE_CHARACTERS,
-        placeholder="Paste an abstract to see real ROUGE",
-        help="Only the Reference guidance reads it; the curve is scored by it.",
+    reference = reference_input(
+        given.text, given.reference, "Only the Reference guidance and the curve read it."
     )
-    return own.strip(), reference.strip(), weight
+    return own.strip(), reference, weight
 
 
 def expert_inputs() -> tuple[Options, str]:
@@ -100,8 +97,7 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
     with st.sidebar:
         own, reference, weight = steering_inputs(given)
         options, advisor = expert_inputs()
-    if not is_researcher() and count_words(given.text) > VISITOR_WORDS:
-        raise InputError(f"This public demo takes documents of up to {VISITOR_WORDS:,} words.")
+    check_visitor(given.text)
     reading = remember("reading", given.text, lambda: Reading(given.text))
     marks = remember("marks", reading, Marks)
     advised: set[str] = remember("advised", reading, set)  # the advisors that were asked about this document

@@ -11,14 +11,16 @@ if TYPE_CHECKING:
     from gistlab.factorsum.summary import summarize
     from gistlab.metrics.rouge import rouge
     from gistlab.study.scoring import score_best_worst
+    from gistlab.three_m.summary import summarize_cluster
 
-__all__ = ["GistlabError", "rouge", "score_best_worst", "summarize"]
+__all__ = ["GistlabError", "rouge", "score_best_worst", "summarize", "summarize_cluster"]
 
 _MODULES = {
     "GistlabError": "errors",
     "rouge": "metrics.rouge",
     "score_best_worst": "study.scoring",
     "summarize": "factorsum.summary",
+    "summarize_cluster": "three_m.summary",
 }
 
 

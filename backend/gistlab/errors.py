@@ -9,5 +9,9 @@ class InputError(GistlabError, ValueError):
     """A text, file, record or setting cannot be used."""
 
 
+class NoWordsError(InputError):
+    """A text is empty, which one document of several may be."""
+
+
 class ModelError(GistlabError):
     """A model cannot be found, downloaded, loaded or run."""

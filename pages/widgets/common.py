@@ -2,8 +2,9 @@
 
 import html
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -20,6 +21,18 @@ def page_heading(title: str) -> DeltaGenerator:
     row = st.container(horizontal=True, vertical_alignment="center", gap="large", key="heading")
     row.subheader(title, anchor=False, width="content")
     return row.container()
+
+
+@cache
+def component(name: str, drawer: str, *parts: str) -> Any:
+    """A component made of the assets of these names. `drawer` is the JS class that draws it."""
+
+    def joined(kind: str) -> str:
+        files = (ASSETS / f"{part}.{kind}" for part in ("drawing", *parts, name))
+        return "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())
+
+    script = f"{joined('js')}\nexport default mount({drawer});"
+    return st.components.v2.component(name, html=f"<div>{joined('html')}</div>", css=joined("css"), js=script)
 
 
 def show_problem(message: str) -> None:

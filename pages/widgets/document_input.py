@@ -1,13 +1,18 @@
-"""Where a document comes from: a sample, a file or the clipboard."""
+"""Where a document comes from: a sample, a file or the clipboard. And its reference."""
 
 from dataclasses import dataclass
 from functools import cache
 
 import streamlit as st
 
+from gistlab.errors import InputError
 from gistlab.text.files import READERS, read_document, read_file
+from gistlab.text.words import count_words
+from pages.widgets.access import is_researcher
 from pages.widgets.common import ASSETS, remember
 
+VISITOR_WORDS = 30_000
+GUIDE_CHARACTERS = 20_000
 _SAMPLES = {
     "street-trees": "Research article",
     "rural-buses": "Audit report",
@@ -40,6 +45,19 @@ def document_input() -> Given | None:
     if file is None:
         return None
     return remember("upload", file.file_id, lambda: Given(read_document(file.getvalue(), file.name)))
+
+
+def reference_input(source: object, known: str, about: str) -> str:
+    """Each source has a reference of its own, so a new one never keeps the last one's."""
+    return st.text_area(
+        "Reference", known, key=f"reference {hash(source)}", height=100, max_chars=GUIDE_CHARACTERS,
+        placeholder="Paste a summary to see real ROUGE", help=about,
+    ).strip()  # fmt: skip
+
+
+def check_visitor(*texts: str) -> None:
+    if not is_researcher() and sum(map(count_words, texts)) > VISITOR_WORDS:
+        raise InputError(f"This public demo takes documents of up to {VISITOR_WORDS:,} words.")
 
 
 @cache

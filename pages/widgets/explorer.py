@@ -5,7 +5,6 @@ Python sends every budget's choice for every guidance. The browser only draws, a
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -17,8 +16,8 @@ from gistlab.factorsum.guidance import GUIDANCES
 from gistlab.factorsum.options import MAX_BUDGET
 from gistlab.factorsum.summary import USES_REFERENCE, starting_budget
 from gistlab.text.abbreviations import definitions, unexplained
-from gistlab.text.document import Document
-from pages.widgets.common import ASSETS, remember
+from gistlab.text.document import Document, Sentence
+from pages.widgets.common import component, remember
 
 _KEY = "explorer"
 _PARAGRAPH_SENTENCES = 30  # at most, so that the browser can skip what is off screen
@@ -60,28 +59,28 @@ def select_guidance(name: str) -> None:
     st.session_state["selections"] = st.session_state.get("selections", 0) + 1
 
 
+def asked_budget() -> int | None:
+    asked = st.query_params.get("budget", "")
+    return int(asked) if asked.isdecimal() and len(asked) < 7 and 1 <= int(asked) <= MAX_BUDGET else None
+
+
+def keep_settings(key: str, *names: str) -> None:
+    """Put what a component reports into the address."""
+    st.query_params.update(
+        {name: str(value) for name, value in st.session_state[key]["settings"].items() if name in names}
+    )
+
+
 def explorer(analysis: Analysis, wishes: Wishes, marks: Marks, origin: str, notes: Sequence[str]) -> None:
     """`origin` says what made the summary. It and the notes also go with a download."""
     document = analysis.source.document
-    asked = st.query_params.get("budget", "")
-    valid = asked.isdecimal() and len(asked) < 7 and 1 <= int(asked) <= MAX_BUDGET
-    budget = int(asked) if valid else remember("budget", analysis, lambda: starting_budget(analysis))
+    budget = asked_budget() or remember("budget", analysis, lambda: starting_budget(analysis))
     budgets = budget_grid(document.words, budget)
     source = remember("source", document, lambda: _source(document))
     data = remember(
         "lines", (analysis, wishes, budgets), lambda: _lines(analysis, wishes, budgets, source["glossary"])
     )
-
-    def keep_settings() -> None:
-        st.query_params.update(
-            {
-                name: str(value)
-                for name, value in st.session_state[_KEY]["settings"].items()
-                if name in ("budget", "guidance")
-            }
-        )
-
-    _component()(
+    component(_KEY, "Explorer")(
         key=_KEY,
         data={
             **source,
@@ -93,27 +92,19 @@ def explorer(analysis: Analysis, wishes: Wishes, marks: Marks, origin: str, note
             "origin": origin,
             "notes": list(notes),
         },
-        on_settings_change=keep_settings,
+        on_settings_change=lambda: keep_settings(_KEY, "budget", "guidance"),
         on_action_change=lambda: marks.apply(
             st.session_state[_KEY]["action"] or {}, analysis.pool.candidates
         ),
     )
 
 
-@cache
-def _component() -> Any:
-    files = {
-        kind: (ASSETS / f"explorer.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
-    }
-    return st.components.v2.component(_KEY, html=files["html"], css=files["css"], js=files["js"])
-
-
-def _source(document: Document) -> dict[str, Any]:
+def paragraphs_of(text: str, sentences: Sequence[Sentence], first: int = 0) -> list[Any]:
     """Paragraphs of [sentence number, text]. What is not summarized, such as a heading, is a plain string."""
     paragraphs: list[Any] = []
     end = 0
-    for number, sentence in enumerate(document.sentences):
-        if between := document.text[end : sentence.span[0]].strip():
+    for number, sentence in enumerate(sentences, first):
+        if between := text[end : sentence.span[0]].strip():
             paragraphs.append(between)
         if (
             between
@@ -124,9 +115,13 @@ def _source(document: Document) -> dict[str, Any]:
             paragraphs.append([])
         paragraphs[-1].append((number, sentence.text))
         end = sentence.span[1]
+    return [*paragraphs, text[end:].strip()]
+
+
+def _source(document: Document) -> dict[str, Any]:
     return {
         "document": str(hash(document.text)),
-        "paragraphs": [*paragraphs, document.text[end:].strip()],
+        "paragraphs": paragraphs_of(document.text, document.sentences),
         "sourceWords": document.words,
         "glossary": definitions(document.text),
     }

@@ -25,11 +25,8 @@ def live_views(document: Document, options: Options) -> list[View]:
     job = slot.follow(write_views, document, options, version=version)
     # Until a job for more rounds has reported, the views of the rounds before still hold.
     views: list[View] = remember("views", (document, version, replace(options, rounds=1)), list)
-    running = slot.active  # read first, so that a job which ends just now is not taken as half done
     if job.value:
         views[:] = _finished(job.value)
-    if running and not slot.active:
-        st.rerun()
     # Choosing again takes longer for a longer document, so it waits for a fifth more views.
     slot.show(_describe, outdated=lambda latest: len(_finished(latest)) > 1.2 * len(views))
     return list(views)
@@ -42,13 +39,10 @@ def live_advice(text: str, advisor: str | None) -> str | None:
         slot.clear()
         return None
     job = slot.follow(write_advice_on_text, text, advisor, version=version)
-    done = job.state == "done"
     slot.show(
         lambda latest: (min(len(latest[0].text) / 500, 0.95) if latest else 0.0, "The advisor is writing…")
     )
-    if not done and job.state == "done":
-        st.rerun()
-    return job.value[0].text if done else None
+    return job.value[0].text if slot.done else None
 
 
 def is_writing_views() -> bool:

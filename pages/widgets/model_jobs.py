@@ -28,6 +28,7 @@ class Slot:
         self.request: tuple[Any, ...] | None = None
         self.job: Job | None = None
         self.stopped = False
+        self.done = False  # whether the job had finished when it was last followed
 
     @staticmethod
     def named(name: str) -> "Slot":
@@ -43,6 +44,7 @@ class Slot:
             self.clear()
             self.job = _queue().submit(self.watcher, function, *arguments, version=version)
             self.request = function, arguments, version
+        self.done = self.job.state == "done"
         return self.job
 
     def stop(self) -> None:
@@ -55,14 +57,19 @@ class Slot:
         self.job, self.stopped = None, False
 
     def show(
-        self, describe: Callable[[Any], tuple[float, str]], outdated: Callable[[Any], bool] = lambda _: False
+        self,
+        describe: Callable[[Any], tuple[float, str]],
+        outdated: Callable[[Any], bool] = lambda _: False,
+        every: float = _POLL_SECONDS,
     ) -> None:
         """Draw the progress, or why there is none. The page reruns at the end, or when `outdated`."""
         job = self.job
-        if job is None or job.state == "done":
+        if job is None or self.done:
             return
+        if job.state == "done":  # only just, so this run may have read a part of its result
+            st.rerun()
 
-        @st.fragment(run_every=_POLL_SECONDS)
+        @st.fragment(run_every=every)
         def poll() -> None:
             if not self.active or outdated(job.value):
                 st.rerun()

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gistlab.cli import score, serve, study, summarize, train
+from gistlab.cli import multi, score, serve, study, summarize, train
 from gistlab.errors import GistlabError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(serve.serve)
 app.command()(summarize.summarize)
+app.command()(multi.multi)
 app.command()(score.score)
 app.add_typer(study.app, name="study")
 app.add_typer(train.app, name="train")

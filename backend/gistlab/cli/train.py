@@ -30,24 +30,30 @@ def guidance(
     out: Annotated[Path, Option(help="The folder to write; pass it as --predictor.")],
     minutes: Minutes = None,
     limit: Annotated[int, Option(min=1, help="The most records to take from each dataset.")] = 1000,
+    clusters: Annotated[
+        bool, Option("--clusters", help="For Blend, on records of several documents.")
+    ] = False,
     seed: int = 0,
 ) -> None:
     """Train the predictor of the `predicted` guidance on documents with references."""
-    from gistlab.training.guidance import Recipe, read_corpus, train_predictor
+    from dataclasses import replace
+
+    from gistlab.training.corpus import Corpus
+    from gistlab.training.guidance import CLUSTER_RECIPE, Example, Recipe, train_predictor
 
     _make(out)
-    corpora, bad = [], False
+    recipe = replace(CLUSTER_RECIPE if clusters else Recipe(), seconds=minutes and 60 * minutes, seed=seed)
+    corpus, corpora = Corpus(limit), []
     for path in datasets:
-        examples, problems = read_corpus(path, limit)
-        for message in (*problems, f"{path}: {len(examples)} documents"):
-            tell(message)
-        corpora.append(examples)
-        bad |= bool(problems)
-    recipe = Recipe(seconds=minutes and 60 * minutes, seed=seed)
+        records = corpus.read(path, lambda record: [Example.of(record, recipe.kind)])
+        corpora.append([example for (example,) in records])
+        tell(f"{path}: {len(records)} {'clusters' if clusters else 'documents'}")
+    for problem in corpus.problems:
+        tell(problem)
     with progress_bar() as report:
         predictor = train_predictor(corpora, recipe, lambda done: report("Training", 100 * done, 100))
     print_text(str(predictor.save(out)))
-    raise typer.Exit(int(bad))
+    raise typer.Exit(int(bool(corpus.problems)))
 
 
 @app.command()
@@ -123,9 +129,11 @@ def _fit(
     run = Run(task, model, datasets, limit, schedule.seed)
     speaks, validated = run.accelerator.is_main_process, None
     say = tell if speaks else lambda message: None
+    processes = run.accelerator.num_processes
     for message in (
         *run.corpus.problems,
-        f"{len(run.examples):,} examples, and {len(run.validation)} to validate",
+        f"{len(run.examples):,} examples, and {len(run.validation)} to validate"
+        + f", in {processes} processes" * (processes > 1),
     ):
         say(message)
     with progress_bar(speaks) as report:

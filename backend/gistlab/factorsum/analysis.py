@@ -1,6 +1,6 @@
 """One document and its views, ready to answer any budget and guidance at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from gistlab.factorsum.candidates import Candidate, paper_candidates, quoted_candidates, view_candidates
-from gistlab.factorsum.combiner import Combiner, shortlist
-from gistlab.factorsum.energy import CeilingEnergy, PaperEnergy
+from gistlab.factorsum.combiner import Chooser, Combiner, ceiling_combiner
+from gistlab.factorsum.energy import PaperEnergy
 from gistlab.factorsum.features import Floats
 from gistlab.factorsum.guidance import (
     Guidance,
@@ -26,12 +26,8 @@ from gistlab.factorsum.predictor import SHIPPED, load_predictor
 from gistlab.factorsum.source import Source
 from gistlab.factorsum.views import PAPER_VIEWS, View
 from gistlab.metrics.rouge import oracle_sentence
-from gistlab.text.ngrams import Ints, Ngrams, find
+from gistlab.text.ngrams import Ints, Ngrams
 from gistlab.text.sentences import split_written
-
-_SHORTLIST = 200  # candidates, for each thousand words of the budget
-
-Chooser = Callable[[int], list[int]]  # from a budget to the pool's candidates, in reading order
 
 
 @dataclass(frozen=True)
@@ -76,18 +72,13 @@ class Analysis:
             return None
         return self._paper_chooser(guidance, wishes) if self.paper else self._chooser(guidance, text, wishes)
 
-    def on_pool(self, worth: Floats) -> Floats:
-        """From a row for each of the source's n-grams to a row for each of the pool's."""
-        rows = find(self.source.keys, self.pool.keys)
-        placed = np.zeros((len(rows), worth.shape[1]), np.float32)
-        placed[rows >= 0] = worth[rows[rows >= 0]]
-        return placed
-
     @cached_property
     def _predicted(self) -> Floats:
         rounds = sum(len(view.sentences) for view in self.views) / len(self.source.sentences)
         said = [view.text for view in self.views]
-        return self.on_pool(predicted_worth(self.source, self.reading.predicted, said, rounds))
+        return self.pool.place(
+            self.source.keys, predicted_worth(self.source, self.reading.predicted, said, rounds)
+        )
 
     @cached_property
     def _importance(self) -> Floats:
@@ -99,29 +90,23 @@ class Analysis:
         if guidance.base == "views":
             worth, candidates = np.zeros((len(pool.keys), 1), np.float32), self.from_views or candidates
         elif guidance.base == "consensus":
-            worth = self.on_pool(consensus(self.source, [view.text for view in self.views]))
+            worth = pool.place(self.source.keys, consensus(self.source, [view.text for view in self.views]))
         else:
             worth = (
                 self._predicted + wishes.weight * guidance.strength * steering(pool.keys, text)
                 if text
                 else self._predicted
             )
-        worth = worth * self._importance
-        allowed, pinned = self._allowed(candidates, wishes), self._pinned(wishes)
-
-        @cache
-        def combiner(thousands: int) -> Combiner:
-            best = shortlist(pool, worth, allowed, _SHORTLIST * thousands)
-            # Some short sentences too, so that a small budget, or the end of one, can be filled.
-            shortest = allowed[np.argsort(pool.words[allowed], kind="stable")[:3]]
-            return Combiner(pool, worth, CeilingEnergy(), np.union1d(best, shortest), pinned)
-
-        return lambda budget: sorted(
-            combiner(budget // 1000 + 1).choose(budget), key=pool.sentence.__getitem__
-        )
+        allowed = self._allowed(candidates, wishes)
+        combiner = ceiling_combiner(pool, worth * self._importance, allowed, pool.find(wishes.pinned))
+        return lambda budget: sorted(combiner(budget).choose(budget), key=pool.sentence.__getitem__)
 
     def _paper_chooser(self, guidance: Guidance, wishes: Wishes) -> Chooser:
-        pool, allowed, pinned = self.pool, self._allowed(self.from_views, wishes), self._pinned(wishes)
+        pool, allowed, pinned = (
+            self.pool,
+            self._allowed(self.from_views, wishes),
+            self.pool.find(wishes.pinned),
+        )
 
         @cache
         def follower(text: str) -> Chooser:
@@ -136,11 +121,3 @@ class Analysis:
     def _allowed(self, candidates: Sequence[Candidate], wishes: Wishes) -> Ints:
         wanted = (c for c in candidates if c.eligible and c.sentence not in wishes.banned)
         return np.array([self.pool.index[candidate] for candidate in wanted], np.intp)
-
-    def _pinned(self, wishes: Wishes) -> list[int]:
-        """A pinned sentence that the views no longer offer gives way to another from the same source."""
-        pool = self.pool
-        alike = (np.flatnonzero(pool.sentence == candidate.sentence) for candidate in wishes.pinned)
-        return [
-            pool.index.get(c, int(ids[0])) for c, ids in zip(wishes.pinned, alike, strict=True) if len(ids)
-        ]

@@ -1,15 +1,18 @@
 """FactorSum over a dataset: each record's summary or its error, and the paper's fitted budget correction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from gistlab.errors import InputError
 from gistlab.factorsum.options import Options
 from gistlab.factorsum.summary import Summary, write_summary
 from gistlab.text.datasets import BadRecord, Record, read_dataset
 from gistlab.text.words import count_words
+
+Result = TypeVar("Result")
 
 _LOOK_AHEAD = 200  # records, to learn whether the advisor is one of their summaries or a model
 _CORRECTION_ROUNDS = 3  # lengths follow the budget nearly one for one, so it settles at once
@@ -23,12 +26,19 @@ def summarize_dataset(
         isinstance(record, Record) and options.advisor in record.summaries
         for record in islice(read_dataset(path), _LOOK_AHEAD)
     )
+    yield from each_record(path, limit, lambda record: _summarize_record(record, options, advisor_is_key))
+
+
+def each_record(
+    path: Path, limit: int | None, summarize: Callable[[Record], Result]
+) -> Iterator[tuple[Record, Result] | BadRecord]:
+    """A record that cannot be summarized does not stop the others."""
     for record in islice(read_dataset(path), limit):
         if isinstance(record, BadRecord):
             yield record
             continue
         try:
-            yield record, _summarize_record(record, options, advisor_is_key)
+            yield record, summarize(record)
         except InputError as error:
             yield BadRecord(record.id, f"Cannot summarize record {record.id} of {path}: {_clause(error)}")
 
@@ -54,7 +64,9 @@ def fit_budget_correction(validation: Path, options: Options, limit: int | None 
 
 def _summarize_record(record: Record, options: Options, advisor_is_key: bool) -> Summary:
     if len(record.documents) > 1:
-        raise InputError(f"It has {len(record.documents)} documents, and FactorSum summarizes one.")
+        raise InputError(
+            f"It has {len(record.documents)} documents, and FactorSum summarizes one; see `gistlab multi`."
+        )
     advice = record.summaries.get(options.advisor or "")
     if advisor_is_key and not (advice or "").strip():
         raise InputError(f"It has no summary by {options.advisor}.")

@@ -48,17 +48,18 @@ def quoted_candidates(source: Source) -> list[Candidate]:
 
 def view_candidates(source: Source, views: Sequence[View], quoted: Sequence[Candidate]) -> list[Candidate]:
     """One for each sentence of the views. Where it is unsupported or unclear, the nearest quoted one."""
-    found = []
-    for written, sentence in _traced(source, views):
-        text = without_connective(source.citations.remove(written))
-        text = tokenize_like_benchmarks(text) if source.document.tokenized else capitalized(text)
-        quote = quoted[sentence]
-        usable = (
-            quote.eligible and reads_well(text) and not leans_on_previous(text) and supports(quote.text, text)
-        )
-        new = plain_words(text) != plain_words(quote.text)
-        found.append(Candidate(text, sentence, generated=True) if usable and new else quote)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(checked(source, written, quoted[i]) for written, i in _traced(source, views)))
+
+
+def checked(source: Source, written: str, quote: Candidate) -> Candidate:
+    """A model's sentence if it is supported, clear and not a mere copy; or else the quoted one."""
+    text = without_connective(source.citations.remove(written))
+    text = tokenize_like_benchmarks(text) if source.document.tokenized else capitalized(text)
+    usable = (
+        quote.eligible and reads_well(text) and not leans_on_previous(text) and supports(quote.text, text)
+    )
+    new = plain_words(text) != plain_words(quote.text)
+    return Candidate(text, quote.sentence, generated=True) if usable and new else quote
 
 
 def paper_candidates(source: Source, views: Sequence[View]) -> list[Candidate]:

@@ -4,8 +4,9 @@ Nothing is scored twice. Budgets start out with the same choices, so they share 
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,10 @@ from gistlab.factorsum.energy import CeilingEnergy, Energy, Measures
 from gistlab.factorsum.features import Floats
 from gistlab.factorsum.pool import Pool
 from gistlab.text.ngrams import Ints
+
+_SHORTLIST = 200  # candidates, for each thousand words of the budget
+
+Chooser = Callable[[int], list[int]]  # from a budget to the pool's candidates, in reading order
 
 
 @dataclass(frozen=True)
@@ -48,8 +53,12 @@ class Combiner:
         self.drafts: dict[frozenset[int], _Draft] = {}
         self.empty = self._draft((), Measures(0, 0, 0.0), np.zeros(len(rows), np.intp))
 
-    def choose(self, budget: int) -> list[int]:
-        """The candidates of the best summary found. Pinned ones come first, as far as they fit."""
+    def choose(self, budget: int, favoured: NDArray[np.bool_] | None = None, share: float = 0.0) -> list[int]:
+        """The candidates of the best summary found. Pinned ones come first, as far as they fit.
+
+        Until they fill this `share` of the budget, the `favoured` of the pool's candidates go first.
+        """
+        first = np.zeros(len(self.ids), bool) if favoured is None else favoured[self.ids]
         draft = self.empty
         for place in self.pinned:
             if draft.measures.words + self.words[place] <= budget:
@@ -57,6 +66,8 @@ class Combiner:
         best, misses = draft, 0
         while misses <= self.energy.patience and draft.open.any():
             ranks = np.where(draft.open, self.energy.rank(draft.measures, draft.extended, budget), np.inf)
+            if share and self.words[[c for c in draft.chosen if first[c]]].sum() < share * budget:
+                ranks = np.where(first, ranks, np.inf) if (ranks[first] < np.inf).any() else ranks
             if ranks[place := int(ranks.argmin())] == np.inf:
                 break
             draft = self._add(draft, place)
@@ -86,6 +97,21 @@ class Combiner:
             measures.words + self.words, measures.tokens + self.tokens, measures.overlap + gains
         )
         return _Draft(chosen, measures, uses, ~blocked, extended)
+
+
+def ceiling_combiner(
+    pool: Pool, worth: Floats, allowed: Ints, pinned: Sequence[int] = ()
+) -> Callable[[int], Combiner]:
+    """The default method's combiner for a budget. Budgets of like size share one."""
+
+    @cache
+    def combiner(thousands: int) -> Combiner:
+        best = shortlist(pool, worth, allowed, _SHORTLIST * thousands)
+        # Some short sentences too, so that a small budget, or the end of one, can be filled.
+        shortest = allowed[np.argsort(pool.words[allowed], kind="stable")[:3]]
+        return Combiner(pool, worth, CeilingEnergy(), np.union1d(best, shortest), pinned)
+
+    return lambda budget: combiner(budget // 1000 + 1)
 
 
 def shortlist(pool: Pool, worth: Floats, among: Ints, size: int) -> Ints:

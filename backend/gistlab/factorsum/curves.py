@@ -7,10 +7,13 @@ from functools import cache
 import numpy as np
 
 from gistlab.factorsum.analysis import Analysis, Wishes
+from gistlab.factorsum.combiner import Chooser
+from gistlab.factorsum.features import Floats
 from gistlab.factorsum.guidance import GUIDANCES
+from gistlab.factorsum.pool import Pool
 from gistlab.factorsum.predictor import TYPICAL_LENGTH, USES
 from gistlab.metrics.rouge import Score, Scorer
-from gistlab.text.ngrams import is_bigram
+from gistlab.text.ngrams import Keys, is_bigram
 
 _STEP, _SMALLEST, _LARGEST = 10, 20, 600
 
@@ -33,30 +36,37 @@ def budget_grid(source_words: int, including: int) -> list[int]:
 
 def curves(analysis: Analysis, wishes: Wishes, budgets: Sequence[int]) -> dict[str, list[Point]]:
     """A line for each guidance whose text is known. Without a reference, the scores are estimates."""
-    reference = wishes.texts.reference
-    score = cache(_against(analysis, reference) if reference else _expected(analysis))
+    reading, pool, reference = analysis.reading, analysis.pool, wishes.texts.reference
+    score = cache(
+        measured(pool, reference)
+        if reference
+        else expected(pool, reading.source.keys, reading.predicted, TYPICAL_LENGTH)
+    )
     lines = {}
     for name, guidance in GUIDANCES.items():
         if choose := analysis.chooser(guidance, wishes):
-            choices = [tuple(choose(budget)) for budget in budgets]
-            lines[name] = [Point(chosen, *score(chosen)) for chosen in choices]
+            lines[name] = line(choose, score, budgets)
     return lines
 
 
-def _against(analysis: Analysis, reference: str) -> Yardstick:
+def line(choose: Chooser, score: Yardstick, budgets: Sequence[int]) -> list[Point]:
+    choices = [tuple(choose(budget)) for budget in budgets]
+    return [Point(chosen, *score(chosen)) for chosen in choices]
+
+
+def measured(pool: Pool, reference: str) -> Yardstick:
     rouge1, rouge2 = Scorer("rouge1", reference), Scorer("rouge2", reference)
 
     def score(chosen: tuple[int, ...]) -> tuple[float, float]:
-        summary = "\n".join(analysis.pool.candidates[c].text for c in chosen)
+        summary = "\n".join(pool.candidates[c].text for c in chosen)
         return rouge1(summary).f1, rouge2(summary).f1
 
     return score
 
 
-def _expected(analysis: Analysis) -> Yardstick:
-    """The F1 that the predictor expects against a reference of typical length."""
-    pool = analysis.pool
-    overlap, order = analysis.on_pool(analysis.reading.predicted).cumsum(1), is_bigram(pool.keys)
+def expected(pool: Pool, keys: Keys, predicted: Floats, length: int) -> Yardstick:
+    """The F1 that the predictor expects against a reference of this length."""
+    overlap, order = pool.place(keys, predicted).cumsum(1), is_bigram(pool.keys)
     rows_of = cache(pool.rows_of)
 
     def score(chosen: tuple[int, ...]) -> tuple[float, float]:
@@ -65,6 +75,6 @@ def _expected(analysis: Analysis) -> Yardstick:
         rows, uses = np.unique(np.concatenate([rows_of(c) for c in chosen]), return_counts=True)
         unigrams, bigrams = np.bincount(order[rows], overlap[rows, np.minimum(uses, USES) - 1], 2).tolist()
         tokens = int(pool.tokens[list(chosen)].sum())
-        return Score.of(unigrams, tokens, TYPICAL_LENGTH).f1, Score.of(bigrams, tokens, TYPICAL_LENGTH).f1
+        return Score.of(unigrams, tokens, length).f1, Score.of(bigrams, tokens, length).f1
 
     return score

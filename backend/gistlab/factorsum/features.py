@@ -34,21 +34,36 @@ class Features(NamedTuple):
     ngram_count: Any  # G, 1
 
 
+class Priors(NamedTuple):
+    """What the training documents say of each n-gram."""
+
+    held: Floats  # by how many of them
+    rarity: Floats
+    keep_rate: Floats  # in their references
+
+
 def describe(
     source: Source, lexicon: Lexicon, length: float, own_reference: NDArray[np.bool_] | None = None
 ) -> Features:
     """The features for a summary of `length` words. `own_reference` is as in `Lexicon.look_up`."""
-    uses, size = source.ngrams, len(source.sentences)
+    held, rarity, keep_rate = priors(source, lexicon, own_reference)
+    matrix, zones = source.counts(), _zones(source)
+    sentences, centrality = _sentence_features(source, matrix, zones, rarity, keep_rate, length)
+    known = [np.log1p(held) / 4, np.log(keep_rate) / 2]
+    return assemble(
+        source, lexicon, sentences, _ngram_features(source, matrix, zones, centrality, known, length)
+    )
+
+
+def priors(source: Source, lexicon: Lexicon, own_reference: NDArray[np.bool_] | None) -> Priors:
     held, kept = lexicon.look_up(source.keys, own_reference).T
     rarity = np.log((lexicon.counts[:, 0].max(initial=0) + 2.0) / (held + 1))
-    keep_rate = (kept + np.where(is_bigram(source.keys), 0.05, 0.3)) / (held + 3)
-    shape = (size, len(source.keys))
-    matrix = csr_array((np.ones(len(source.rows), np.float32), (uses.text, source.rows)), shape=shape)
-    zones = _zones(source)
-    sentences, centrality = _sentence_features(source, matrix, zones, rarity, keep_rate, length)
-    priors = [np.log1p(held) / 4, np.log(keep_rate) / 2]
-    ngrams = _ngram_features(source, matrix, zones, centrality, priors, length)
+    return Priors(held, rarity, (kept + np.where(is_bigram(source.keys), 0.05, 0.3)) / (held + 3))
 
+
+def assemble(source: Source, lexicon: Lexicon, sentences: Floats, ngrams: Floats) -> Features:
+    """The two tables of features, with the words themselves and the ways between the three."""
+    uses, size = source.ngrams, len(source.sentences)
     words = uses.words
     sentence_of, starts = uses.text[:words], np.cumsum(uses.lengths) - uses.lengths
     cues = np.pad(lexicon.cue(uses.keys[:words]), 1)
@@ -66,11 +81,11 @@ def _averaging(rows: Any, columns: Any, shape: tuple[int, int]) -> csr_array:
     return csr_array(((1 / np.bincount(rows)[rows]).astype(np.float32), (rows, columns)), shape=shape)
 
 
-def _table(columns: list[Any], rows: int) -> Floats:
-    table = np.empty((len(columns), rows), np.float32)
-    for row, column in zip(table, columns, strict=True):
+def table(columns: list[Any], rows: int) -> Floats:
+    turned = np.empty((len(columns), rows), np.float32)
+    for row, column in zip(turned, columns, strict=True):
         row[:] = column
-    return table.T
+    return turned.T
 
 
 def _zones(source: Source) -> list[Floats]:
@@ -123,7 +138,7 @@ def _sentence_features(
         *zones, *likeness, *per_word, *opens.T, *np.roll(opens, -1, 0).T, *marked, *smoothed,
         np.linspace(0, 1, len(sentences)), np.log(lengths) - 3, opens[:, 0].any(), *_sizes(source, length),
     ]  # fmt: skip
-    return _table(columns, len(sentences)), np.exp(likeness[0])
+    return table(columns, len(sentences)), np.exp(likeness[0])
 
 
 def _trailing_mean(values: Floats) -> Floats:
@@ -139,34 +154,37 @@ def _ngram_features(
     matrix: csr_array,
     zones: list[Floats],
     centrality: Floats,
-    priors: list[Floats],
+    known: list[Any],
     length: float,
 ) -> Floats:
     uses, rows, size = source.ngrams, source.rows, len(source.keys)
     place = uses.word / max(uses.words, 1)
     count = np.bincount(rows, minlength=size)
-    first, last, any_use = np.ones(size), np.zeros(size), np.zeros(size, np.intp)
+    first, last = np.ones(size), np.zeros(size)
     np.minimum.at(first, rows, place)
     np.maximum.at(last, rows, place)
-    any_use[rows] = uses.word
     tenths = np.zeros((size, 10), bool)
     tenths[rows, (place * 10).astype(int)] = True
     headings = Ngrams.of(source.document.headings).count(source.keys)
     shared = [
-        np.log(count) / 2, np.log1p(count * length / max(uses.words, 1)), tenths.mean(1), *priors,
+        np.log(count) / 2, np.log1p(count * length / max(uses.words, 1)), tenths.mean(1), *known,
         *(np.log1p(zone @ matrix) for zone in zones[1:6]), np.log1p(headings),
     ]  # fmt: skip
-    # A bigram also gets the features of its two words.
-    bigram = is_bigram(source.keys)
-    table = _table(shared, size)
-    parts = [table[rows[any_use + offset * bigram]].T for offset in (0, 1)]
-    words = [word for sentence in source.sentences for word in plain_words(sentence)]
-    shapes = np.array([(word.isdigit(), word.isalpha(), min(len(word), 12) / 6) for word in words]).reshape(
-        -1, 3
-    )
-    columns = [
-        *shared, *parts[0], *parts[1], *shapes[any_use].T, *shapes[any_use + bigram].T, bigram, count == 1,
-        first, last, np.log(first + 0.003) / 3, np.log(1.003 - last) / 3, np.log1p(centrality @ matrix) / 2,
-        *(np.log1p(zone @ matrix) for zone in zones[6:]), *_sizes(source, length),
+    own = [
+        count == 1, first, last, np.log(first + 0.003) / 3, np.log(1.003 - last) / 3,
+        np.log1p(centrality @ matrix) / 2, *(np.log1p(zone @ matrix) for zone in zones[6:]),
+        *_sizes(source, length),
     ]  # fmt: skip
-    return _table(columns, size)
+    return ngram_table(source, shared, own)
+
+
+def ngram_table(source: Source, shared: list[Any], own: list[Any]) -> Floats:
+    """A bigram also gets the `shared` columns and the shapes of its two words."""
+    size, bigram = len(source.keys), is_bigram(source.keys)
+    any_use = np.zeros(size, np.intp)
+    any_use[source.rows] = source.ngrams.word
+    places, of_words = (any_use, any_use + bigram), table(shared, size)
+    words = [word for sentence in source.sentences for word in plain_words(sentence)]
+    shapes = np.array([(w.isdigit(), w.isalpha(), min(len(w), 12) / 6) for w in words]).reshape(-1, 3)
+    parts = [*(of_words[source.rows[place]] for place in places), *(shapes[place] for place in places)]
+    return table([*shared, *(column for part in parts for column in part.T), bigram, *own], size)

@@ -90,11 +90,15 @@ def importance(keys: Keys) -> Floats:
     return (by_order * np.where(is_functional(keys), _FUNCTIONAL_WEIGHT, 1)).astype(np.float32)[:, None]
 
 
-def predicted_worth(source: Source, predicted: Floats, views: Sequence[str], rounds: float) -> Floats:
-    """From the predicted probabilities, with higher odds for what the views say."""
+def raised(source: Source, predicted: Floats, views: Sequence[str], rounds: float) -> Floats:
+    """The predicted probabilities, with higher odds for what the views say."""
     said = Ngrams.of(views).count(source.keys) / max(rounds, 1)
     factor = (1 + _VIEWS_RAISE * np.minimum(said, 4))[:, None].astype(np.float32)
-    return (predicted * factor / (1 + predicted * (factor - 1))) ** _SHARPNESS
+    return predicted * factor / (1 + predicted * (factor - 1))
+
+
+def predicted_worth(source: Source, predicted: Floats, views: Sequence[str], rounds: float) -> Floats:
+    return raised(source, predicted, views, rounds) ** _SHARPNESS
 
 
 def consensus(source: Source, views: Sequence[str]) -> Floats:

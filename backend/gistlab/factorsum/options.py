@@ -37,14 +37,14 @@ class Options:
     def __post_init__(self) -> None:
         if isinstance(self.model, Path):
             object.__setattr__(self, "model", str(self.model))
-        if self.budget not in (None, "advisor", "reference") and not _whole(self.budget, MAX_BUDGET):
+        if self.budget not in (None, "advisor", "reference") and not is_whole(self.budget, MAX_BUDGET):
             raise InputError(
                 f"The budget must be a whole number of words from 1 to {MAX_BUDGET:,}, "
                 f"or advisor, or reference, and not {self.budget!r}."
             )
-        if self.views is not None and not _whole(self.views, MAX_VIEWS):
+        if self.views is not None and not is_whole(self.views, MAX_VIEWS):
             raise InputError(f"The number of views must be from 1 to {MAX_VIEWS:,}, and not {self.views}.")
-        if not _whole(self.rounds, MAX_ROUNDS):
+        if not is_whole(self.rounds, MAX_ROUNDS):
             raise InputError(f"The number of rounds must be from 1 to {MAX_ROUNDS}, and not {self.rounds}.")
         if not 0 <= self.weight <= MAX_WEIGHT:
             raise InputError(f"The weight must be from 0 to {MAX_WEIGHT:g}, and not {self.weight}.")
@@ -67,9 +67,9 @@ class Options:
         return text in (self.budget, self.guidance)
 
 
-def default_budget(source_words: int) -> int:
-    return max(1, min(DEFAULT_BUDGET, int(DEFAULT_SHARE * source_words)))
+def default_budget(source_words: int, usual: int = DEFAULT_BUDGET) -> int:
+    return max(1, min(usual, int(DEFAULT_SHARE * source_words)))
 
 
-def _whole(value: object, most: int) -> bool:
+def is_whole(value: object, most: int) -> bool:
     return isinstance(value, Integral) and 1 <= int(value) <= most

@@ -1,13 +1,14 @@
 """Candidates laid out as arrays for the combiner, and which of them repeat each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from gistlab.factorsum.candidates import Candidate
-from gistlab.text.ngrams import Ints, Ngrams
+from gistlab.factorsum.features import Floats
+from gistlab.text.ngrams import Ints, Keys, Ngrams, find
 from gistlab.text.words import count_words, plain_words
 
 _REDUNDANCY_THRESHOLD = 0.4  # t
@@ -17,9 +18,17 @@ _COMPARED_WORDS = 30
 class Pool:
     """`owner`, `row` and `repeat` have an entry for each use of an n-gram, in the order of the candidates."""
 
-    def __init__(self, candidates: Sequence[Candidate], one_per_sentence: bool = True) -> None:
-        """With `one_per_sentence`, candidates that rest on the same source sentence exclude each other."""
-        self.candidates, self.one_per_sentence = list(candidates), one_per_sentence
+    def __init__(
+        self,
+        candidates: Sequence[Candidate],
+        one_per_sentence: bool = True,
+        clash: Callable[[int, int], bool] | None = None,
+    ) -> None:
+        """With `one_per_sentence`, candidates that rest on the same source sentence exclude each other.
+
+        So do those that rest on two sentences which `clash`.
+        """
+        self.candidates, self.one_per_sentence, self._clash = list(candidates), one_per_sentence, clash
         self.index = {candidate: i for i, candidate in enumerate(candidates)}
         uses = Ngrams.of([candidate.text for candidate in candidates])
         self.words = np.array([count_words(candidate.text) for candidate in candidates], np.intp)
@@ -35,6 +44,18 @@ class Pool:
         self._plain: dict[int, tuple[str, list[str]]] = {}
         self._repeats: dict[int, dict[int, bool]] = {}
 
+    def place(self, keys: Keys, worth: Floats) -> Floats:
+        """From a row for each of the keys to a row for each of the pool's."""
+        rows = find(keys, self.keys)
+        placed = np.zeros((len(rows), worth.shape[1]), np.float32)
+        placed[rows >= 0] = worth[rows[rows >= 0]]
+        return placed
+
+    def find(self, wanted: Sequence[Candidate]) -> list[int]:
+        """One that is no longer offered gives way to another from the same source sentence."""
+        alike = (np.flatnonzero(self.sentence == candidate.sentence) for candidate in wanted)
+        return [self.index.get(c, int(ids[0])) for c, ids in zip(wanted, alike, strict=True) if len(ids)]
+
     def rows_of(self, candidate: int) -> Ints:
         start, end = self.owner.searchsorted([candidate, candidate + 1])
         return self.row[start:end]
@@ -42,11 +63,13 @@ class Pool:
     def redundant(self, candidate: int, others: Ints) -> NDArray[np.bool_]:
         known, wanted = self._repeats.setdefault(candidate, {}), others.tolist()
         known |= {other: self._is_redundant(candidate, other) for other in wanted if other not in known}
-        repeats = np.array([known[other] for other in wanted])
+        repeats = np.array([known[other] for other in wanted], bool)
         return repeats | (self.sentence[others] == self.sentence[candidate]) & self.one_per_sentence
 
     def _is_redundant(self, one: int, other: int) -> bool:
         """As in the authors' program: one contains the other, or their openings are few edits apart."""
+        if self._clash and self._clash(self.candidates[one].sentence, self.candidates[other].sentence):
+            return True
         (a, a_words), (b, b_words) = self._words(one), self._words(other)
         distance = Levenshtein.distance(a_words, b_words)
         return a in b or b in a or distance <= _REDUNDANCY_THRESHOLD * (len(a_words) + len(b_words))

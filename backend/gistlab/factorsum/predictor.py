@@ -18,15 +18,26 @@ from scipy.special import expit
 from gistlab.errors import ModelError
 from gistlab.factorsum.features import Features, Floats, describe
 from gistlab.factorsum.lexicon import CUE_WORDS, Lexicon
-from gistlab.factorsum.source import Source
 
 SHIPPED = Path(__file__).with_name("weights")
 FILE_NAME = "guidance.safetensors"
-_FORMAT = {"format": "gistlab guidance 1"}  # the weights' names and shapes, and the features that they read
 USES = 16  # k runs from 1 to this
 TYPICAL_LENGTH = 180  # of the summary that it predicts, in ROUGE's tokens
 
 _CUE, _SENTENCE, _WORD, _NGRAM = 16, 48, 32, 64
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a predictor is for."""
+
+    format: str  # stands for the weights' names and shapes, and the features that they read
+    command: str  # that trains one
+    describe: Callable[..., Features]
+    length: int
+
+
+FOR_DOCUMENTS = Kind("gistlab guidance 1", "gistlab train guidance", describe, TYPICAL_LENGTH)
 
 
 def weight_shapes(features: Features) -> dict[str, tuple[int, int]]:
@@ -96,10 +107,11 @@ def forward(w: Mapping[str, Any], x: Features, drop: Callable[[Any], Any] = lamb
 class Predictor:
     lexicon: Lexicon
     members: list[dict[str, Any]]  # networks trained apart, whose logits are averaged
+    kind: Kind = FOR_DOCUMENTS
 
-    def predict(self, source: Source) -> Floats:
-        """G, USES: the probability of at least k uses, for each of `source.keys`."""
-        features = describe(source, self.lexicon, TYPICAL_LENGTH)
+    def predict(self, subject: Any) -> Floats:
+        """G, USES: the probability of at least k uses, for each of the keys of what its kind describes."""
+        features = self.kind.describe(subject, self.lexicon, self.kind.length)
         logits = sum(forward(member, features)[0] for member in self.members) / len(self.members)
         return np.minimum.accumulate(expit(logits), axis=1)
 
@@ -108,20 +120,20 @@ class Predictor:
         for number, member in enumerate(self.members):
             tensors |= {f"{number}.{name}": array.astype(np.float16) for name, array in member.items()}
         partial = folder / f"{FILE_NAME}.partial"
-        save_file(tensors, partial, _FORMAT)
+        save_file(tensors, partial, {"format": self.kind.format})
         return partial.replace(folder / FILE_NAME)
 
 
 @lru_cache(maxsize=4)
-def load_predictor(folder: Path) -> Predictor:
+def load_predictor(folder: Path, kind: Kind = FOR_DOCUMENTS) -> Predictor:
     parts: dict[str, dict[str, Any]] = {}
     try:
         with safe_open(folder / FILE_NAME, "np") as file:
-            if file.metadata() != _FORMAT:
+            if file.metadata() != {"format": kind.format}:
                 raise ValueError("another format")
         for key, array in load_file(folder / FILE_NAME).items():
             owner, name = key.split(".")
             parts.setdefault(owner, {})[name] = array if owner == "lexicon" else array.astype(np.float32)
-        return Predictor(Lexicon(**parts.pop("lexicon")), [parts[number] for number in sorted(parts)])
+        return Predictor(Lexicon(**parts.pop("lexicon")), [parts[number] for number in sorted(parts)], kind)
     except (OSError, SafetensorError, KeyError, ValueError) as error:
-        raise ModelError(f"{folder} holds no {FILE_NAME} that `gistlab train guidance` wrote.") from error
+        raise ModelError(f"{folder} holds no {FILE_NAME} that `{kind.command}` wrote.") from error

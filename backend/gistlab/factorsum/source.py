@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from gistlab.text.citations import Citations
 from gistlab.text.document import Document, parse_document
@@ -19,9 +20,18 @@ class Source:
     keys: Keys  # the distinct n-grams, sorted
     rows: Ints  # for each use of an n-gram, its row in `keys`
 
+    def counts(self) -> csr_array:
+        """How often each sentence uses each of the keys."""
+        uses, shape = (self.ngrams.text, self.rows), (len(self.sentences), len(self.keys))
+        return csr_array((np.ones(len(self.rows), np.float32), uses), shape=shape)
+
     @classmethod
-    def of(cls, text: str, trim: Callable[[str], str] = str) -> "Source":
-        document, citations = parse_document(text), Citations(text)
+    def of(cls, text: str) -> "Source":
+        return cls.of_document(parse_document(text))
+
+    @classmethod
+    def of_document(cls, document: Document, trim: Callable[[str], str] = str) -> "Source":
+        citations = Citations(document.text)
         return cls._indexed(document, citations, [citations.remove(trim(s.text)) for s in document.sentences])
 
     @classmethod

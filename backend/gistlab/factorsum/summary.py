@@ -11,6 +11,7 @@ from gistlab.factorsum.advisor import write_advice
 from gistlab.factorsum.analysis import Analysis, Reading, Wishes
 from gistlab.factorsum.guidance import GUIDANCES, Texts, steering
 from gistlab.factorsum.options import MAX_BUDGET, NO_MODEL, Options, default_budget
+from gistlab.factorsum.source import Source
 from gistlab.factorsum.views import write_views
 from gistlab.metrics.rouge import Rouge, rouge
 from gistlab.settings import DEFAULT_MODEL
@@ -76,10 +77,16 @@ def summarize(
 
     `options` are the fields of `Options`, such as `guidance="lead"` or `model="none"`.
     """
-    references = (
+    return write_summary(text, Options(budget, **options), listed_references(reference))  # type: ignore[arg-type]
+
+
+def listed_references(reference: str | Sequence[str] | None) -> Sequence[str]:
+    references: Sequence[Any] = (
         reference if isinstance(reference, list | tuple) else [] if reference is None else [reference]
     )
-    return write_summary(text, Options(budget, **options), references)  # type: ignore[arg-type]
+    for text in references:
+        check_document(text, "The reference")
+    return references
 
 
 def write_summary(
@@ -92,8 +99,6 @@ def write_summary(
     """`advice` is the advisor's summary, where that is already written."""
     start, loaded = time.perf_counter(), Model.loading_seconds
     check_options(options)
-    for reference in references:
-        check_document(reference, "The reference")
     if options.needs("reference") and not references:
         raise InputError("These settings need a reference, and there is none.")
     reading = Reading(text, options.predictor)
@@ -163,8 +168,7 @@ def caveats(options: Options, reading: Reading) -> list[str]:
     if options.advisor and not options.needs("advisor"):
         notes.append("The advisor was not used, since neither the guidance nor the budget asks for it.")
     source = reading.source
-    if source.ngrams.words > 40 and is_functional(source.ngrams.keys[: source.ngrams.words]).mean() < 0.15:
-        notes.append("This does not look like English prose, which is all that the models and ROUGE know.")
+    notes += language_notes(source)
     if (
         4 * sum(count_words(sentence.text) for sentence in source.document.sentences)
         < 3 * source.document.words
@@ -173,6 +177,12 @@ def caveats(options: Options, reading: Reading) -> list[str]:
     if options.guidance_text and not steering(source.keys, options.guidance_text).any():
         notes.append("None of your own words occurs in the document, so they steer nothing.")
     return notes
+
+
+def language_notes(source: Source) -> list[str]:
+    if source.ngrams.words > 40 and is_functional(source.ngrams.keys[: source.ngrams.words]).mean() < 0.15:
+        return ["This does not look like English prose, which is all that the models and ROUGE know."]
+    return []
 
 
 def starting_budget(analysis: Analysis) -> int:

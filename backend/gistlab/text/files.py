@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gistlab.errors import InputError
+from gistlab.errors import InputError, NoWordsError
 from gistlab.text.docx import read_docx
 from gistlab.text.encoding import decode
 from gistlab.text.limits import MAX_FILE_BYTES, check_document
@@ -40,7 +40,7 @@ def naming(name: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"Cannot read {name}: {error}") from error
+        raise type(error)(f"Cannot read {name}: {error}") from error
     except FileNotFoundError as error:
         raise InputError(f"Cannot read {name}: there is no such file.") from error
     except IsADirectoryError as error:
@@ -56,7 +56,7 @@ def read_document(data: bytes, name: str) -> str:
         if reader is None:
             raise InputError(f"its name ends in none of {', '.join(READERS)}.")
         if not data.strip():
-            raise InputError("it is empty.")
+            raise NoWordsError("it is empty.")
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
         if data.startswith(b"%PDF-") and reader is not read_pdf:

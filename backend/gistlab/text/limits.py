@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gistlab.errors import InputError
+from gistlab.errors import InputError, NoWordsError
 
 MAX_FILE_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000  # A Word file is a zip archive, and can grow a thousandfold.
@@ -41,7 +41,7 @@ def check_document(text: str, name: str = "The document") -> None:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
     if not has_words(text):
-        raise InputError(f"{name} has no words.")
+        raise NoWordsError(f"{name} has no words.")
     words = text.split()
     if len(words) > MAX_WORDS:
         raise InputError(f"{name} has {len(words):,} words, and the limit is {MAX_WORDS:,}.")

@@ -4,10 +4,10 @@ import re
 
 _PLACE = r"[A-Z][\w.'’-]*(?:,? [\w.'’-]+){0,4}"
 _DATELINE = re.compile(
-    rf"^(?:(?:{_PLACE},? ?)?\( ?[\w .&/-]{{2,25}}\) ?(?:--?|[—–―_:])\s*"  # "Denver (AP) — "
+    rf"^(?:(?!The |An? )(?:{_PLACE},? ?)?\( ?[\w .&/-]{{2,25}}\) ?(?:--?|[—–―_:])\s*"  # "Denver (AP) — "
     rf"|(?:{_PLACE} )?\((?:CNN\w*|AP|AFP|Reuters|Newser)\) ?"
     r"|[A-Z][A-Z.'’-]{2,}(?: [A-Z.'’-]+){0,3}(?:, [A-Z][\w.]*(?: [A-Z][\w.]*)?)? ?(?:--|[—–―]| - )\s*)"
-    r"(?=[\w\"“‘'])"
+    r"(?=[A-Z\d\"“‘'])"
 )
 # Phrases in which a site speaks to its visitor, or an archive describes its crawl.
 _NOTICE = re.compile(
@@ -18,7 +18,8 @@ _NOTICE = re.compile(
     r"|\bplease (?:click|log ?in|sign|enable|try again|check (?:your|the url|back)|purchase a|enter)\b"
     r"|\bclick(?:ing)? (?:here|below|prev|next|on the link|\"|or navigating)|\bto continue reading\b"
     r"|\byour (?:inbox|e-?mail address|subscription|comments|notification|location history|tweets|website)\b"
-    r"|\bour (?:\w+ )?(?:newsletters?|mailing list)\b|\bthank(?:s| you) for (?:subscribing|signing up|reading)"
+    r"|\bour (?:\w+ )?(?:newsletters?|mailing list)\b"
+    r"|\bthank(?:s| you) for (?:subscribing|signing up|reading)"
     r"|\byou (?:must|need to) (?:log|sign) ?in\b|\b(?:verification|confirmation) (?:e-?mail|message)\b"
     r"|\ball rights reserved|©|\bmay not be published|\bnon-commercial use only|\bdelivered weekday"
     r"|\bbreaking news (?:alerts|emails|update)|\bget push notifications|\bas an interest to stay\b"
@@ -28,10 +29,17 @@ _NOTICE = re.compile(
     r"|\bto the wayback machine|\b(?:pages|version) that (?:are referenced|was live)|\barchive-it\b"
     r"|\binternet archive hopes|\bfix all broken links|\bcontributed to this (?:report|story|article)"
     r"|\( ?(?:\w+ )?(?:photo|image|credit|video)s? ?(?:[:/]|by\b|courtesy)|\b(?:ap|afp|file) photo\b"
-    r"|\bgetty images\b|\( ?associated press ?\)|\breuters/\w|\b(?:hide|toggle|image) caption\b|\bpic\.twitter"
+    r"|\bgetty images\b|\( ?associated press ?\)|\breuters/\w|\b(?:hide|toggle|image) caption\b"
+    r"|\bpic\.twitter"
     r"|^\W*(?:(?:related|read|watch|see|photos?|video|file)(?: more| also| photo)? ?[:-]|advertisement\b)",
     re.IGNORECASE,
 )
+_QUOTATIONS = re.compile(r'"[^"]*"|“[^”]*”')
+
+
+def lacks_speaker(sentence: str) -> bool:
+    """Whether it is all quotation, so that only what comes before says whose words they are."""
+    return not any(map(str.isalnum, _QUOTATIONS.sub("", sentence)))
 
 
 def without_dateline(sentence: str) -> str:

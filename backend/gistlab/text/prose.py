@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gistlab.text.citations import EXHIBIT, MARKER, pattern
-from gistlab.text.document import Sentence
+from gistlab.text.document import Document, Sentence
 from gistlab.text.sentences import is_finished
 from gistlab.text.words import count_words
 
@@ -29,7 +30,8 @@ _CONNECTIVE_REACH = 45  # characters; later than this, the word joins two clause
 _SELF = (
     r"(?:present |current |retrospective |prospective |case |short |pilot )?"
     r"(?:paper|study|report|article|work|review|research|letter|audit|survey|trial|investigation|thesis|essay"
-    r"|document|note|contribution|year|week|month|results|findings|data|observations)\b"
+    r"|document|note|contribution|year|week|month|results|findings|data|observations|morning|afternoon"
+    r"|evening|weekend|season|spring|summer|autumn|fall|winter|past|country)\b"
 )
 _LEANS = pattern(
     r"^\W*(?:(?:he|she|they|his|her|their|its|such|that|both|another|others|neither|instead|otherwise"
@@ -38,8 +40,9 @@ _LEANS = pattern(
     r"|it\b(?! (?:is|was|has|remains|seems|appears|turns|may|can|could|would)\b"
     r".{0,40}\b(?:that|to|whether|how)\b)"
     r"|[^\"”]*[\"”] (?:he|she|they) "
-    rf"|(?:\S+ ){{0,9}}?(?:this|these|them|there(?= ?,)|the (?:latter|former|corresponding))\b(?! {_SELF})"
-    r"|\w+ the same (?!time))"
+    rf"|(?:\S+ ){{0,9}}?(?:this|these|(?<! of )them|there(?= ?,)"
+    rf"|the (?:latter|former|corresponding))\b(?! {_SELF})"
+    r"|[^,]{0,40} of them\b|\w+ the same (?!time))"
 )
 _CAPTION = pattern(rf"^\W*(?:{EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words) ?:)")
 _POINTS_AWAY = pattern(
@@ -92,6 +95,30 @@ def reads_well(sentence: str) -> bool:
 
 def in_longer_quotation(sentences: Sequence[Sentence]) -> Iterator[bool]:
     """Whether each is part of a quotation that runs past it. Alone, it would pass for the author's claim."""
+    return (before or after for before, after in _open_quotations(sentences))
+
+
+def with_quotations_whole(document: Document) -> Document:
+    """The sentences of one short quotation count as one, so that it can be quoted with its speaker."""
+    runs: list[list[Sentence]] = []
+    for sentence, (continues, _) in zip(
+        document.sentences, _open_quotations(document.sentences), strict=True
+    ):
+        if continues:
+            runs[-1].append(sentence)
+        else:
+            runs.append([sentence])
+    sentences = []
+    for run in runs:
+        start, end = run[0].span[0], run[-1].span[1]
+        words = document.text[start:end].split()
+        whole = len(run) > 1 and len(words) <= _MOST_WORDS
+        sentences += [replace(run[0], text=" ".join(words), span=(start, end))] if whole else run
+    return replace(document, sentences=tuple(sentences))
+
+
+def _open_quotations(sentences: Sequence[Sentence]) -> Iterator[tuple[bool, bool]]:
+    """Whether a quotation is open before each sentence, and after it."""
     left = 0
     for sentence in sentences:
         left = 0 if sentence.opens_paragraph else max(left - 1, 0)
@@ -100,4 +127,4 @@ def in_longer_quotation(sentences: Sequence[Sentence]) -> Iterator[bool]:
             # A word in ‘single quotes’ closes with what could be an apostrophe.
             phrase = mark[0] == "‘" and re.match(r"[^.!?]*’(?!\w)", sentence.text[mark.end() :])
             left = left if phrase else _LONGEST_QUOTATION if mark["opens"] else 0
-        yield opened_before or left > 0
+        yield opened_before, left > 0

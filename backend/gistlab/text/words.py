@@ -29,6 +29,11 @@ def terms(text: str) -> list[str]:
     return [stem(word) for word in plain_words(text)]
 
 
+def content_terms(text: str) -> frozenset[str]:
+    """The stems of the words other than "of", "the" and their like."""
+    return frozenset(stem(word) for word in plain_words(text) if word not in FUNCTION_WORDS)
+
+
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     """The Porter stem. As in ROUGE, a word of up to three letters stays whole."""

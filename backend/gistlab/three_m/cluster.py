@@ -11,9 +11,11 @@ from scipy.sparse import csr_array
 from gistlab.errors import InputError
 from gistlab.factorsum.candidates import Candidate, quoted_candidates
 from gistlab.factorsum.source import Source
+from gistlab.text.document import parse_document
 from gistlab.text.limits import check_cluster, has_words
-from gistlab.text.news import is_notice, without_dateline
+from gistlab.text.news import is_notice, lacks_speaker, without_dateline
 from gistlab.text.ngrams import Ints, Ngrams, is_bigram, is_functional
+from gistlab.text.prose import with_quotations_whole
 from gistlab.text.words import count_words, plain_words
 
 # The share of notices that makes a document boilerplate: by itself, and if it is off the others' subject.
@@ -36,7 +38,7 @@ class Cluster:
         check_cluster(texts)
         self.members: list[Member] = []
         self.quoted: list[Candidate] = []  # one for each sentence
-        sources, notices, seen = [], [], {}
+        sources, notices, seen = [], [], dict[str, int]()
         for number, text in enumerate(texts):
             first = len(self.quoted)
             if not has_words(text):
@@ -44,11 +46,13 @@ class Cluster:
             elif (original := seen.setdefault(" ".join(plain_words(text)), number)) != number:
                 self.members.append(Member(text, range(0), "duplicate", original))
             else:
-                sources.append(source := Source.of(text, without_dateline))
-                for quote, sentence in zip(quoted_candidates(source), source.document.sentences, strict=True):
+                document = with_quotations_whole(parse_document(text))
+                sources.append(source := Source.of_document(document, without_dateline))
+                for quote, sentence in zip(quoted_candidates(source), document.sentences, strict=True):
                     notices.append(is_notice(sentence.text))
                     eligible = quote.eligible and not notices[-1]
-                    self.quoted.append(replace(quote, sentence=first + quote.sentence, eligible=eligible))
+                    leans = quote.leans or (quote.sentence > 0 and lacks_speaker(quote.text))
+                    self.quoted.append(Candidate(quote.text, first + quote.sentence, False, eligible, leans))
                 self.members.append(Member(text, range(first, len(self.quoted))))
         self.source = Source.joined(sources)
         self.owner: Ints = np.repeat(np.arange(len(texts)), [len(m.sentences) for m in self.members])

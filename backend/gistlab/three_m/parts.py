@@ -163,7 +163,7 @@ class Parts(nn.Module):
         return Prediction((mixed + 1e-30).log(), gate.sigmoid(), words)
 
     def _attend(self, memory: Memory, states: Tensor) -> Tensor:
-        """The top attention. It starts from the backbone's liking for each word, and so needs little training."""
+        """The top attention. Starting from the backbone's liking for each word, it needs little training."""
         liking = (states @ memory.spellings.T - memory.repeats).log_softmax(1)
         minors = len(memory) - len(memory.tokens)
         share = self.minor_share(_plain(states)) - liking.new_tensor(max(minors, 1)).log()

@@ -1,6 +1,7 @@
 """A trained 3M on disk: one safetensors file with the new parts, the adapter and the settings."""
 
 import json
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 
 from gistlab.errors import ModelError
+from gistlab.settings import DEFAULT_MODEL
 from gistlab.three_m.design import Design
 
 SHIPPED = Path(__file__).with_name("weights")
@@ -20,6 +22,7 @@ class Trained:
     folder: Path
     backbone: str  # a model's name or folder
     design: Design
+    written: int  # when, so that a model in memory is not taken for a newer file
 
     @classmethod
     def open(cls, folder: Path) -> "Trained":
@@ -28,7 +31,12 @@ class Trained:
                 facts = file.metadata() or {}
             if facts.get("format") != _FORMAT:
                 raise ValueError("another format")
-            return cls(folder, facts["backbone"] or str(folder), Design(**json.loads(facts["design"])))
+            return cls(
+                folder,
+                facts["backbone"] or str(folder),
+                Design(**json.loads(facts["design"])),
+                (folder / FILE_NAME).stat().st_mtime_ns,
+            )
         except (OSError, SafetensorError, KeyError, ValueError) as error:
             raise ModelError(f"{folder} holds no {FILE_NAME} that `gistlab train 3m` wrote.") from error
 
@@ -37,6 +45,15 @@ class Trained:
         with safe_open(self.folder / FILE_NAME, "pt") as file:
             names = (name for name in file.keys() if name.startswith(f"{owner}."))  # noqa: SIM118
             return {name.removeprefix(f"{owner}."): file.get_tensor(name) for name in names}
+
+
+def locate(model: str) -> tuple[str, Trained | None]:
+    """From what --model names to the backbone, and to 3M's parts if they have been trained for it."""
+    folder = SHIPPED if model == DEFAULT_MODEL else Path(model).expanduser()
+    if not os.access(folder / FILE_NAME, os.F_OK):
+        return model, None
+    trained = Trained.open(folder)
+    return trained.backbone, trained
 
 
 def save(folder: Path, backbone: str | None, design: Design, **owners: dict[str, Any]) -> None:

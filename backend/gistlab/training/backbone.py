@@ -30,7 +30,7 @@ class Backbone(nn.Module):
         """LoRA adapts the linear layers whose names match `adapted`."""
         super().__init__()
         self.tokenizer, self.network = model.tokenizer, _network(model, weights)
-        self._wrapper = [get_peft_model(self.network, _lora(adapted))] if weights == "lora" else []
+        self._wrapper: list[Any] = [get_peft_model(self.network, _lora(adapted))] if weights == "lora" else []
         if weights == "lora" and choose_placement().precision == "int8":
             for layer in self.network.modules():
                 frozen = isinstance(layer, nn.Linear) and not layer.weight.requires_grad
@@ -39,7 +39,7 @@ class Backbone(nn.Module):
 
     def adapter(self) -> dict[str, Tensor]:
         """The LoRA factors, as the engine takes them."""
-        factors = {}
+        factors: dict[str, Any] = {}
         for name, layer in self.network.base_model.named_modules():
             if isinstance(layer, LoraLayer):
                 factors[f"{name}.down"] = layer.lora_A["default"].weight

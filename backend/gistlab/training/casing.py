@@ -1,4 +1,4 @@
-"""Restores the capitals and spacing that some training files have lost, so that a model learns cased prose."""
+"""Restores the capitals and spacing that some training files have lost, for a model of cased prose."""
 
 import math
 import re

@@ -4,8 +4,6 @@ import random
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,13 +11,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, dropout, mse_loss
 
-from gistlab.errors import InputError
-from gistlab.factorsum.features import Features, describe
+from gistlab.factorsum.features import Features
 from gistlab.factorsum.lexicon import Lexicon
-from gistlab.factorsum.predictor import USES, Predictor, forward, weight_shapes
+from gistlab.factorsum.predictor import FOR_DOCUMENTS, USES, Kind, Predictor, forward, weight_shapes
 from gistlab.factorsum.source import Source
-from gistlab.text.datasets import BadRecord, read_dataset
+from gistlab.text.datasets import Record
 from gistlab.text.ngrams import Ints, Ngrams, is_bigram
+from gistlab.three_m.cluster import Cluster
+from gistlab.three_m.features import FOR_CLUSTERS
 
 _SALIENCE_WEIGHT = 20.0
 
@@ -35,18 +34,32 @@ class Recipe:
     dropout: float = 0.1
     cue_dropout: float = 0.3
     seed: int = 0
+    kind: Kind = FOR_DOCUMENTS
+
+
+CLUSTER_RECIPE = Recipe(
+    members=2, steps=15_000, learning_rate=1.5e-3, weight_decay=0.05, cue_decay=0.3, kind=FOR_CLUSTERS
+)
 
 
 @dataclass(frozen=True)
 class Example:
+    subject: Source | Cluster
     source: Source
     uses: Ints  # of each of the source's n-grams, in the reference
     length: int  # of the reference
 
     @classmethod
-    def of(cls, document: str, reference: str) -> "Example":
-        source, summary = Source.of(document), Ngrams.of([reference])
-        return cls(source, summary.count(source.keys), summary.words)
+    def of(cls, record: Record, kind: Kind = FOR_DOCUMENTS) -> "Example":
+        """A predictor for documents reads a cluster as one document."""
+        subject = (
+            Cluster(record.documents) if kind is FOR_CLUSTERS else Source.of("\n\n".join(record.documents))
+        )
+        source, summary = (
+            subject.source if isinstance(subject, Cluster) else subject,
+            Ngrams.of(record.references[:1]),
+        )
+        return cls(subject, source, summary.count(source.keys), summary.words)
 
 
 @dataclass(frozen=True)
@@ -57,28 +70,13 @@ class _Batch:
     length: int
 
 
-def read_corpus(path: Path, limit: int) -> tuple[list[Example], list[str]]:
-    """A dataset's examples, and why any record was left out. A cluster is read as one document."""
-    examples, problems = [], []
-    for record in islice(read_dataset(path), limit):
-        if isinstance(record, BadRecord):
-            problems.append(record.error)
-        elif record.references:
-            examples.append(Example.of("\n\n".join(record.documents), record.references[0]))
-        else:
-            problems.append(f"Record {record.id} of {path} has no reference.")
-    if not examples:
-        raise InputError(f"Cannot train on {path}: no usable record has a reference.")
-    return examples, problems
-
-
 def train_predictor(
     corpora: Sequence[Sequence[Example]], recipe: Recipe, report: Callable[[float], None] = lambda done: None
 ) -> Predictor:
     """`report` is told the share of the work that is done."""
     examples = [example for corpus in corpora for example in corpus]
     lexicon = Lexicon.count([e.source.keys for e in examples], [e.source.keys[e.uses > 0] for e in examples])
-    batches = [_batch(example, lexicon) for example in examples]
+    batches = [_batch(example, lexicon, recipe.kind) for example in examples]
     # A corpus is drawn by the fourth root of its size in words, so that a large one does not drown the rest.
     shares = [sum(e.source.ngrams.words for e in corpus) ** 0.25 / len(corpus) for corpus in corpora]
     weights = [share for share, corpus in zip(shares, corpora, strict=True) for _ in corpus]
@@ -89,12 +87,12 @@ def train_predictor(
         members.append(
             _train_member(order, recipe, lambda done: report((len(members) + done) / recipe.members))
         )
-    return Predictor(lexicon, members)
+    return Predictor(lexicon, members, recipe.kind)
 
 
-def _batch(example: Example, lexicon: Lexicon) -> _Batch:
+def _batch(example: Example, lexicon: Lexicon, kind: Kind) -> _Batch:
     source, kept = example.source, example.uses > 0
-    features = Features(*map(_tensor, describe(source, lexicon, max(example.length, 1), kept)))
+    features = Features(*map(_tensor, kind.describe(example.subject, lexicon, max(example.length, 1), kept)))
     # A sentence's salience is the share of its bigrams that the reference uses.
     hits = np.bincount(
         source.ngrams.text, (kept & is_bigram(source.keys))[source.rows], len(source.sentences)

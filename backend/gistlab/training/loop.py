@@ -1,4 +1,4 @@
-"""The training loop of the seq2seq models. It runs alone or under `accelerate launch`, and resumes when killed."""
+"""The seq2seq models' training loop. It runs alone or under `accelerate launch`, and resumes if killed."""
 
 import json
 import random
@@ -28,7 +28,7 @@ class Schedule:
     epochs: float = 1.0
     seconds: float | None = None  # the schedule is compressed to fit
     batch: int = 2  # examples in a step, for each process
-    validations: int = 8
+    validations: int = 4
     checkpoint_seconds: float = 120.0
     seed: int = 0
 

@@ -1,6 +1,5 @@
 """3M's training examples, and its pass over a whole summary at once."""
 
-import random
 from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import chain
@@ -28,6 +27,7 @@ from gistlab.three_m import stored
 from gistlab.three_m.cluster import Cluster
 from gistlab.three_m.design import Design
 from gistlab.three_m.layout import Layout, lay_out
+from gistlab.three_m.main_document import oracle_main, random_main
 from gistlab.three_m.parts import Parts, Prediction, new_parts
 from gistlab.three_m.sentence_ends import SentenceEnds
 from gistlab.training.backbone import Backbone, Weights
@@ -68,11 +68,7 @@ class Examples:
         model, recipe = self.model, self.recipe
         cluster = Cluster([self.casing.restore(document) for document in record.documents])
         reference = self.casing.restore(record.references[0])
-        choices, likeness = [d for d in cluster.sound if cluster.usable(d)], cluster.likeness(reference)
-        at_random = recipe.main == "random"
-        main = (
-            random.Random(record.id).choice(choices) if at_random else max(choices, key=likeness.__getitem__)
-        )
+        main = random_main(cluster, 0) if recipe.main == "random" else oracle_main(cluster, reference)
         if cluster.words[cluster.usable(main)].sum() < recipe.least_main_words:
             return []
         layout = lay_out(cluster, main, model, recipe.design)
@@ -88,7 +84,7 @@ class Examples:
 
 
 def _supported(cluster: Cluster, read: list[int], reference: list[str]) -> list[str]:
-    """The read sentences that say most of the reference, each in the reference's wording if that is supported.
+    """The read sentences that say most of the reference, in its wording where that is supported.
 
     References often state what their sources do not, and a model trained on them learns to invent.
     """
@@ -170,7 +166,7 @@ class ThreeMTrainee(Trainee):
 
     def _read(self, inputs: list[list[int]]) -> list[Tensor]:
         """Each input's vectors. Those of like length go together, so that little is padding."""
-        network, outputs = self.backbone.network, {}
+        network, outputs = self.backbone.network, dict[int, Tensor]()
         order = sorted(range(len(inputs)), key=lambda i: len(inputs[i]))
         for first in range(0, len(order), _SENTENCES_TOGETHER):
             group = order[first : first + _SENTENCES_TOGETHER]

@@ -1,0 +1,108 @@
+"""Where several documents come from: the sample, or files and pasted texts that are added one by one."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import streamlit as st
+
+from gistlab.errors import InputError
+from gistlab.text.files import READERS, read_document, read_file
+from gistlab.text.limits import check_cluster, check_document
+from pages.widgets.common import ASSETS, show_problem
+
+_TITLE_CHARACTERS = 90
+
+
+@dataclass(frozen=True)
+class Documents:
+    names: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
+    reference: str = ""
+    removable: bool = True
+
+
+def cluster_input() -> Documents:
+    origin = st.segmented_control(
+        "Documents", ["Sample", "Your own"], default="Sample", required=True, key="documents",
+        bind="query-params", width="stretch", on_change=_forget_main,
+    )  # fmt: skip
+    if origin == "Sample":
+        st.caption("Three reports of one ferry fire. They and their reference are model-written fiction.")
+        return _sample()
+    # The uploader is emptied once its files are cards, by giving it a new key.
+    uploader = f"files {st.session_state.get('uploads', 0)}"
+    st.file_uploader(
+        "Text, Markdown, PDF, Word or HTML", type=list(READERS), accept_multiple_files=True, key=uploader,
+        on_change=_add_files, args=(uploader,),
+    )  # fmt: skip
+    with st.form("paste", border=False):
+        st.text_area("Or paste one", height=110, key="pasted document")
+        st.form_submit_button("Add", on_click=_add_pasted)
+    for problem in st.session_state.get("input problems", ()):
+        show_problem(problem)
+    if _own():
+        st.button("Remove all", type="tertiary", on_click=_remove_all)
+    return Documents(*map(tuple, zip(*_own(), strict=True)))  # type: ignore[arg-type]
+
+
+def remove_document(number: int) -> None:
+    """The main document stays the same one, unless it is the one removed."""
+    del _own()[number - 1 : number]
+    main = st.query_params.get("main", "")
+    if main == str(number):
+        _forget_main()
+    elif main.isdecimal() and int(main[:4]) > number:
+        st.query_params["main"] = str(int(main[:4]) - 1)
+
+
+def _own() -> list[tuple[str, str]]:
+    return st.session_state.setdefault("own documents", [])
+
+
+def _forget_main() -> None:
+    st.query_params.pop("main", None)
+
+
+def _remove_all() -> None:
+    _own().clear()
+    _forget_main()
+
+
+def _add(name: str, text: str) -> None:
+    check_cluster([*(other for _, other in _own()), text])
+    _own().append((name, text))
+
+
+def _add_files(uploader: str) -> None:
+    problems = st.session_state["input problems"] = []
+    for file in st.session_state[uploader]:
+        try:
+            _add(file.name, read_document(file.getvalue(), file.name))
+        except InputError as error:
+            problems.append(str(error))
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+
+
+def _add_pasted() -> None:
+    """The text stays in its box if it cannot be added."""
+    text = st.session_state["pasted document"]
+    try:
+        check_document(text, "The pasted text")
+        _add(_title(text), text)
+        st.session_state.update({"pasted document": "", "input problems": []})
+    except InputError as error:
+        st.session_state["input problems"] = [str(error)]
+
+
+def _title(text: str) -> str:
+    line = text.strip().partition("\n")[0].strip()
+    return line if len(line) <= _TITLE_CHARACTERS else line[:_TITLE_CHARACTERS] + "…"
+
+
+@cache
+def _sample() -> Documents:
+    folder = ASSETS / "samples"
+    texts = tuple(map(read_file, sorted((folder / "cluster").glob("*.txt"))))
+    return Documents(
+        tuple(map(_title, texts)), texts, read_file(folder / "cluster.reference.txt").strip(), False
+    )

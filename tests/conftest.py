@@ -1,4 +1,5 @@
 import os
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -16,10 +17,16 @@ SAMPLES = Path(__file__).parents[1] / "assets" / "samples"
 
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
-    """The tests never touch the user's own cache or token."""
+    """The tests never touch the user's own cache, token or studies."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GISTLAB_HOME", str(folder := tmp_path_factory.mktemp("home")))
-        for name in ("GISTLAB_TOKEN", "GISTLAB_PRECISION", "GISTLAB_PUBLIC_DEMO"):
+        for name in (
+            "GISTLAB_TOKEN",
+            "GISTLAB_PRECISION",
+            "GISTLAB_PUBLIC_DEMO",
+            "GISTLAB_PUBLIC_URL",
+            "GISTLAB_DATABASE_URL",
+        ):
             patch.delenv(name, raising=False)
         yield folder
 
@@ -29,6 +36,23 @@ def data():
     if "GISTLAB_TEST_DATA" not in os.environ:
         pytest.skip("GISTLAB_TEST_DATA is not set")
     return Path(os.environ["GISTLAB_TEST_DATA"])
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    """The URL of an empty database of each kind. On PostgreSQL, it is a schema that is dropped afterwards."""
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path / 'studies.sqlite'}"
+        return
+    if not (url := os.environ.get("GISTLAB_TEST_POSTGRES")):
+        pytest.skip("GISTLAB_TEST_POSTGRES is not set")
+    import psycopg
+
+    schema = f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE SCHEMA {schema}")
+        yield f"{url}{'&' if '?' in url else '?'}options=-csearch_path%3D{schema}"
+        connection.execute(f"DROP SCHEMA {schema} CASCADE")
 
 
 @pytest.fixture(scope="session")

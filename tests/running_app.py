@@ -17,11 +17,15 @@ SERVE = [sys.executable, "-m", "gistlab", "serve", "--no-browser", "--port"]
 STREAMLIT_RUN = [sys.executable, "-m", "streamlit", "run", str(APP), "--server.port"]
 
 
-@contextmanager
-def server(command=SERVE, *flags, folder=None, **environment):
-    """Yields the researcher's link, as the server prints it."""
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+        return free.getsockname()[1]
+
+
+@contextmanager
+def server_process(command=SERVE, *flags, folder=None, port=None, **environment):
+    """Yields the researcher's link, as the server prints it, and the server's process."""
+    port = port or free_port()
     words = [*command, str(port), *flags]
     with subprocess.Popen(
         words, stdout=subprocess.PIPE, text=True, env=os.environ | environment, cwd=folder
@@ -32,9 +36,16 @@ def server(command=SERVE, *flags, folder=None, **environment):
                 with suppress(OSError), urlopen(f"http://127.0.0.1:{port}/_stcore/health"):
                     break
                 time.sleep(0.1)
-            yield link
+            yield link, process
         finally:
             process.terminate()
+
+
+@contextmanager
+def server(*arguments, **options):
+    """Yields the researcher's link."""
+    with server_process(*arguments, **options) as (link, _):
+        yield link
 
 
 @contextmanager

@@ -85,7 +85,7 @@ class TokenMiddleware:
             if secrets.compare_digest(given.encode(), _token().encode()):
                 _set_cookie(response, request, *_cookie())
             return response
-        guarded = any(part in request.url.path for part in ("/_stcore/upload_file", "/media/"))
+        guarded = "/_stcore/upload_file" in request.url.path or request.url.path.startswith("/media/")
         if guarded and not _may_summarize(request.cookies):
             return PlainTextResponse("This app is private.", status_code=403)
         return None

@@ -51,4 +51,8 @@ def volunteer_form(
             act(action)
 
     data = {"html": html, "version": hashlib.sha256(html.encode()).hexdigest(), "reply": reply}
-    _component()(key=_KEY, data=data, on_action_change=on_action)
+    action = _component()(key=_KEY, data=data, on_action_change=on_action).action
+    # After a restart, an action comes with a new session's first run, which is too early for a callback.
+    if isinstance(action, dict) and action.get("id") != reply["to"]:
+        act(action)
+        st.rerun()

@@ -18,7 +18,7 @@ Table = str | PathLike[str] | pd.DataFrame | Iterable[Mapping[str, Any]]
 
 MAX_ROWS = 2_000_000
 GROUPS = ("criterion", "annotator", "document")
-FORMULA = r"'*\s*[=+\-@]"  # what a spreadsheet would run; `export` puts an apostrophe before it
+_FORMULA = r"'*\s*[=+\-@]"  # what a spreadsheet would run
 _ALIASES = {"bestitem": "best", "worstitem": "worst", "criteria": "criterion", "volunteer": "annotator"}
 _ITEMS = [f"item{number}" for number in range(1, 27)]
 _IDENTIFICATION = ("documents", "main", "chosen")
@@ -46,6 +46,11 @@ def item_columns(answers: pd.DataFrame) -> list[str]:
 def counted(answers: pd.DataFrame) -> pd.DataFrame:
     """Without the rows of excluded volunteers."""
     return answers[answers["excluded"].str.lower().isin(_NO)] if "excluded" in answers else answers
+
+
+def neutralised(table: pd.DataFrame) -> pd.DataFrame:
+    """With an apostrophe before any text that looks like a formula. `read_answers` takes it off again."""
+    return table.map(lambda cell: f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell)
 
 
 @lru_cache(maxsize=1024)
@@ -78,7 +83,7 @@ def _frame(rows: Rows) -> pd.DataFrame:
 
 def _plain(value: object) -> str:
     text = cell_text(value).strip()
-    return text[1:] if text[:1] == "'" and re.match(FORMULA, text) else text
+    return text[1:] if text[:1] == "'" and re.match(_FORMULA, text) else text
 
 
 def _checked(frame: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from gistlab.errors import InputError
-from gistlab.study.answers import FORMULA
+from gistlab.study.answers import neutralised
 from gistlab.study.methods import methods
 from gistlab.study.results import Results
 from gistlab.study.scoring import BestWorst, Identification
@@ -53,8 +53,7 @@ def _caption(results: Results) -> str:
 
 def _csv(table: pd.DataFrame) -> str:
     """The mark at the start tells Excel that this is UTF-8."""
-    safe = table.map(lambda cell: f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell)
-    return "\ufeff" + safe.to_csv(index=False, lineterminator="\r\n")
+    return "\ufeff" + neutralised(table).to_csv(index=False, lineterminator="\r\n")
 
 
 def _latex(results: Results) -> str:

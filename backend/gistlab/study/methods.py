@@ -41,7 +41,7 @@ def _people(results: Results) -> str:
     )
     if checks:
         text += (
-            f" They passed {sum(checks)} of {_count(len(checks), 'attention check')}, which are not scored."
+            f" They passed {sum(checks)} of {_count(len(checks), 'attention check')}; checks are not scored."
         )
     if excluded:
         text += f" We excluded {_count(len(excluded), 'other volunteer')} ({'; '.join(excluded)})."

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from gistlab.metrics.rouge import Scorer
-from gistlab.study.answers import counted, read_answers
+from gistlab.study.answers import counted, neutralised, read_answers
 from gistlab.study.archive import Archive, Assignment, Volunteer
 from gistlab.study.definition import Task, passes
 from gistlab.study.reliability import agreement, correlation, position_bias, reliability
@@ -42,7 +42,7 @@ class Results:
     @cached_property
     def answers(self) -> pd.DataFrame:
         """Read as the exported file would be, so that the two give one result."""
-        return read_answers(self.rows)
+        return read_answers(neutralised(pd.DataFrame(self.rows)))
 
     @cached_property
     def judges(self) -> list[Volunteer]:

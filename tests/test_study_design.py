@@ -1,0 +1,104 @@
+import json
+import random
+from collections import Counter
+from itertools import combinations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from studies import made_study, summary
+
+from gistlab.errors import InputError
+from gistlab.study.definition import make_settings, parse_criteria
+from gistlab.study.design import design, spoil
+from gistlab.study.looks import giveaways
+from gistlab.study.materials import Recipe, add_summaries, make_items, read_records
+
+SHEET = "id,document,ours,theirs\na,A source.,One summary.,Another one.\nb,More text.,A third.,A fourth.\n"
+
+
+def items_of(folder, text, name="sheet.csv", **recipe):
+    (folder / name).write_text(text)
+    return make_items(read_records(folder / name), Recipe(**recipe))
+
+
+@given(st.integers(2, 10), st.integers(1, 30), st.integers(0, 99))
+def test_every_item_shows_every_system_and_the_design_is_balanced(count, items, seed):
+    systems = [f"s{n}" for n in range(count)]
+    tasks = made_study(items, systems, seed=seed, checks=0).tasks
+    assert {len(set(task.options)) for task in tasks} == {min(count, 4)}
+    assert len({(task.item, name) for task in tasks for name in task.options}) == items * count
+    shown = Counter(name for task in tasks for name in task.options).values()
+    met = Counter(pair for task in tasks for pair in combinations(sorted(task.options), 2))
+    meetings = [met[pair] for pair in combinations(systems, 2)]
+    assert max(shown) - min(shown) <= 1 and max(meetings) - min(meetings) <= 4
+
+
+def test_a_spoiled_summary_is_as_long_and_repeats_itself(abstract):
+    spoiled = spoil(abstract, random.Random(0)).split()
+    assert len(spoiled) == len(abstract.split()) and spoiled[:10] == spoiled[10:20] != abstract.split()[:10]
+
+
+def test_a_sheet_and_a_dataset_give_the_same_items(tmp_path):
+    items = items_of(tmp_path, SHEET)
+    assert items[0].summaries == {"ours": "One summary.", "theirs": "Another one."}
+    lines = [json.dumps(item.model_dump(include={"id", "documents", "summaries"})) for item in items]
+    assert items_of(tmp_path, "\n".join(lines), "set.jsonl") == items
+
+
+@pytest.mark.parametrize(
+    ("text", "recipe", "message"),
+    [
+        (SHEET + "c,Text.,,Fine.", {}, r'Missing summary by "ours" in record 3 \(line 4\)'),
+        (SHEET + "c,Text.,#N/A,Fine.", {}, 'Missing summary by "ours"'),
+        (SHEET + "a,Text.,Fine.,Fine.", {}, r'Duplicate id "a" in record 3 \(line 4\).*record 1 \(line 2\)'),
+        (SHEET.replace(".\n", ".,0.4\n").replace("theirs", "theirs,rouge"), {}, 'Unknown column "rouge" in'),
+        (SHEET.replace("theirs", "Ours"), {}, 'two columns named "ours"'),
+        (SHEET, {"without": ("ours",)}, "this one has 1"),
+        (SHEET, {"add": ("bart",)}, '"bart" is no system'),
+        (SHEET, {"add": ("factorsum",), "model": "none"}, "needs a model"),
+        (SHEET, {"kind": "main-document"}, r"2 to 26 documents, and record 1 \(line 2\)"),
+    ],
+)
+def test_problems_are_reported_with_their_row(tmp_path, text, recipe, message):
+    with pytest.raises(InputError, match=message):
+        items_of(tmp_path, text, **recipe)
+
+
+def test_bad_settings_get_one_sentence():
+    with pytest.raises(InputError, match='"judgements" is not valid'):
+        make_settings(judgements=0)
+    with pytest.raises(InputError, match="same name"):
+        make_settings(criteria=parse_criteria(["Focus: a", "focus: b"]))
+
+
+def test_the_researcher_is_told_of_looks_that_unblind():
+    plain = made_study()
+    assert list(giveaways(plain)) == []
+    odd = {"odd": 2 * summary(0, 0).lower().replace(".", " . ")}
+    items = [item.model_copy(update={"summaries": item.summaries | odd}) for item in plain.items]
+    warnings = " ".join(giveaways(design(items, make_settings(instructions="One is by bison-net."))))
+    for expected in ("differ in length", "odd are in lower case", "odd have spaces", "name bison-net"):
+        assert expected in warnings
+
+
+def test_real_systems_summaries_and_two_of_gistlabs_make_a_study(data):
+    recipe = Recipe(add=("extractive", "lead"))
+    items = make_items(read_records(data / "long/pubmed_with_systems.jsonl.gz", 2), recipe)
+    *_, (_, items) = add_summaries(items, recipe)
+    assert design(items, make_settings()).systems == ["bigbird-pegasus", "longt5", "extractive", "lead"]
+
+
+def test_the_commands_create_open_list_close_export_and_import(command, tmp_path):
+    def study(*arguments):
+        return command("study", *arguments, GISTLAB_HOME=str(tmp_path), HF_HUB_OFFLINE="1")
+
+    (sheet := tmp_path / "pilot.csv").write_text(SHEET)
+    failed = study("create", sheet, "--system", "factorsum", "--model", tmp_path)
+    assert (failed.returncode, failed.stderr) == (2, f"The model {tmp_path} has no config.json.\n")
+    made = json.loads(study("create", sheet, "--draft", "--json").stdout)
+    assert made["state"] == "draft" and made["link"] in study("open", made["id"]).stdout
+    assert "is closed" in study("close", made["id"]).stdout
+    study("export", made["id"], "--out", tmp_path / "study.json")
+    study("import", tmp_path / "study.json")
+    assert study("list").stdout.count("closed  0 of 10     pilot") == 2

@@ -13,6 +13,7 @@ SOURCES = [source for seed in range(4) for source in random_sources(seed)]
 @pytest.fixture
 def model(tmp_path, monkeypatch):
     monkeypatch.setenv("GISTLAB_DEVICE", "cuda")
+    monkeypatch.setenv("GISTLAB_CUDA_GRAPHS", "1")
     monkeypatch.setenv("GISTLAB_PRECISION", "fp32")
     return save_tiny_bart(tmp_path, 2, positions=256, num_beams=4, **SETTINGS[2])
 

@@ -24,7 +24,7 @@ _POSITION_OFFSET = 2  # BART's position table starts at row 2
 # Sequences share the encoder's matrix products up to so many tokens, and its attention up to so many.
 _CPU_PACK_TOKENS = 256, 256
 _GPU_PACK_TOKENS = 16384, 1024
-# Below these sizes a graph's step is hardly any faster, so they are all one graph.
+# Smaller steps are padded to these sizes, so that they share one graph.
 _LEAST_VIEWS, _LEAST_WIDTH, _LEAST_SEEN = 8, 16, 128
 # Not cuDNN's attention, which builds a plan for each new length.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]

@@ -3,6 +3,7 @@
 Shapes: S source tokens, V views, R = V * beams rows, H heads of size D.
 """
 
+import os
 import weakref
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -53,8 +54,6 @@ class Cache:
         if moves := [(row, parent) for row, parent in enumerate(parents) if row != parent]:
             rows, origins = indices(moves, self.target.device).T
             past = self.target[:, :, :, :, :length]
-            if past.shape[-1] * past.itemsize % torch.int64.itemsize == 0:
-                past = past.view(torch.int64)  # indexing takes as long for a small element as for a large one
             past[:, :, rows] = past[:, :, origins]
 
 
@@ -71,7 +70,7 @@ class Caches:
 
     def __init__(self, shape: Shape, dtype: torch.dtype, device: torch.device) -> None:
         self.shape, self.dtype, self.device = shape, dtype, device
-        self.static = device.type == "cuda"
+        self.static = device.type == "cuda" and os.environ.get("GISTLAB_CUDA_GRAPHS") == "1"
         self.idle: dict[str, Workspace] = {}  # one at most, so that memory is bounded
 
     def allocate(self, source_lengths: list[int], beams: int, length: int) -> Cache:

@@ -69,7 +69,8 @@ class Network:
 
     def _write_batch(self, sources: list[list[int]], beams: int, new_tokens: int) -> Iterator[list[Step]]:
         if bart := self.bart:
-            decoder = ReadAhead(bart, sources) if bart.caches.static else bart
+            together = bart.caches.static or bart.placement.device.type == "cuda"
+            decoder = ReadAhead(bart, sources) if together else bart
             yield from decode(decoder, sources, self._rules(beams, new_tokens))
         elif model := self.other:
             for index, source in enumerate(sources):

@@ -32,6 +32,7 @@ class Tab:
             proxy=None,
             open_timeout=60,
         )
+        self.page = ""
         await self._run()
         return self
 
@@ -57,6 +58,7 @@ class Tab:
         message = BackMsg()
         state = message.rerun_script
         state.page_name, state.query_string = "volunteer", self.url.query
+        state.page_script_hash = self.page
         if action:
             widget = state.widget_states.widgets.add(id=f"$$STREAMLIT_INTERNAL_KEY_{self.form}__events")
             widget.json_trigger_value = json.dumps([{"event": "action", "value": action}])
@@ -66,7 +68,9 @@ class Tab:
         await self._send(action)
         async with asyncio.timeout(60):
             while True:
-                form = ForwardMsg.FromString(await self.socket.recv()).delta.new_element.bidi_component
+                message = ForwardMsg.FromString(await self.socket.recv())
+                self.page = message.navigation.page_script_hash or self.page
+                form = message.delta.new_element.bidi_component
                 if form.id and (data := json.loads(form.json)):
                     self.form, self.html = form.id, data["html"]
                     if not action or data["reply"]["to"] == action["id"]:

@@ -37,12 +37,13 @@ def sample_study(volunteers, rounds):
     return design(items, Settings(name="Simulated load", judgements=volunteers, per_volunteer=rounds))
 
 
-async def volunteer(url, number, arguments, delays, sent):
+async def volunteer(url, number, arguments, ready, delays, sent):
     chance = random.Random(number)
-    await asyncio.sleep(chance.uniform(0, arguments.every))
+    await asyncio.sleep(offset := chance.uniform(0, arguments.every))
     tab = await Tab(url).start()
+    await ready.wait()
     for turn in range(arguments.rounds):
-        await asyncio.sleep(arguments.every)
+        await asyncio.sleep(arguments.every if turn else offset)
         choices, name = [chance.sample(range(4), 2) for _ in range(5)], f"simulated {number} {turn}"
         action = {"kind": "answer", "ticket": tab.ticket, "choices": choices, "comment": name}
         start, sent[name] = time.perf_counter(), tuple(map(tuple, choices))
@@ -83,7 +84,10 @@ async def run(arguments, servers):
             while not any(busy):
                 await asyncio.sleep(1)
         busy.clear()
-    crowd = asyncio.gather(*(volunteer(url, n, arguments, delays, sent) for n in range(arguments.volunteers)))
+    ready = asyncio.Barrier(arguments.volunteers)
+    crowd = asyncio.gather(
+        *(volunteer(url, n, arguments, ready, delays, sent) for n in range(arguments.volunteers))
+    )
     if arguments.kill:
         while len(delays) < arguments.volunteers * arguments.rounds / 2 and not crowd.done():
             await asyncio.sleep(0.05)

@@ -53,6 +53,7 @@ def test_a_sheet_and_a_dataset_give_the_same_items(tmp_path):
         (SHEET + "c,Text.,#N/A,Fine.", {}, 'Missing summary by "ours"'),
         (SHEET + "a,Text.,Fine.,Fine.", {}, r'Duplicate id "a" in record 3 \(line 4\).*record 1 \(line 2\)'),
         (SHEET.replace(".\n", ".,0.4\n").replace("theirs", "theirs,rouge"), {}, 'Unknown column "rouge" in'),
+        (SHEET.replace(".\n", ".,checked\n").replace("theirs", "theirs,note"), {}, 'Unknown column "note"'),
         (SHEET.replace("theirs", "Ours"), {}, 'two columns named "ours"'),
         (SHEET, {"without": ("ours",)}, "this one has 1"),
         (SHEET, {"add": ("bart",)}, '"bart" is no system'),

@@ -33,7 +33,7 @@ def upload(page, link, path, kind="Best-worst scaling"):
 
 
 def fill(page, name, text):
-    page.get_by_label(name).first.fill(text)
+    page.get_by_label(name).and_(page.locator("input")).fill(text)
     page.keyboard.press("Enter")
 
 

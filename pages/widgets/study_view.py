@@ -68,7 +68,9 @@ def _controls(study: StudyRow, definition: Definition) -> None:
         )
         for label, state in _MOVES[study.state].items():
             kind: Any = "primary" if study.state == "draft" else "secondary"
-            st.button(label, type=kind, on_click=store().set_state, args=(study.id, state))
+            if st.button(label, type=kind):
+                store().set_state(study.id, state)
+                st.rerun()
         if study.state in ("draft", "closed"):
             with st.popover("Delete"):
                 if st.button("Delete this study and its answers, for good"):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from gistlab.errors import InputError
 from gistlab.text.files import naming
 from gistlab.text.rows import Rows, cell_text, field_name, sheet_rows
 
-Table = str | PathLike[str] | pd.DataFrame | Iterable[Mapping[str, Any]]
+Table: TypeAlias = str | PathLike[str] | pd.DataFrame | Iterable[Mapping[str, Any]]
 
 MAX_ROWS = 2_000_000
 GROUPS = ("criterion", "annotator", "document")
@@ -60,7 +60,8 @@ def _column(header: str) -> str:
 
 
 def _frame(rows: Rows) -> pd.DataFrame:
-    places, records = [], []
+    places: list[str] = []
+    records: list[Mapping[str, Any]] = []
     for place, row in rows:
         if not isinstance(row, Mapping):
             raise InputError(

@@ -65,7 +65,7 @@ def validating() -> Iterator[None]:
 
 class Criterion(Frozen):
     name: Text = Field(min_length=1, max_length=60)
-    definition: Text = Field("", max_length=400)
+    definition: Text = Field(default="", max_length=400)
 
     def __str__(self) -> str:
         return f"{self.name}: {self.definition}"
@@ -90,17 +90,17 @@ CRITERIA = parse_criteria(
 
 
 class Settings(Frozen):
-    name: Text = Field("Study", min_length=1, max_length=200)
+    name: Text = Field(default="Study", min_length=1, max_length=200)
     kind: Kind = "best-worst"
-    criteria: tuple[Criterion, ...] = Field(CRITERIA, min_length=1, max_length=10)
-    instructions: Text = Field("", max_length=10_000)  # blank for the kind's own
-    consent: Text = Field(CONSENT, min_length=1, max_length=20_000)
-    judgements: int = Field(5, ge=1, le=1_000)  # of each task
-    per_volunteer: int = Field(20, ge=1, le=1_000)  # the most tasks, beside the checks
-    checks: int = Field(2, ge=0, le=10)
-    lease_minutes: int = Field(30, ge=1, le=10_080)
-    completion_code: Text = Field("", pattern=r"^[A-Za-z0-9_-]{0,40}$")
-    seed: int = Field(0, ge=0)
+    criteria: tuple[Criterion, ...] = Field(default=CRITERIA, min_length=1, max_length=10)
+    instructions: Text = Field(default="", max_length=10_000)  # blank for the kind's own
+    consent: Text = Field(default=CONSENT, min_length=1, max_length=20_000)
+    judgements: int = Field(default=5, ge=1, le=1_000)  # of each task
+    per_volunteer: int = Field(default=20, ge=1, le=1_000)  # the most tasks, beside the checks
+    checks: int = Field(default=2, ge=0, le=10)
+    lease_minutes: int = Field(default=30, ge=1, le=10_080)
+    completion_code: Text = Field(default="", pattern=r"^[A-Za-z0-9_-]{0,40}$")
+    seed: int = Field(default=0, ge=0)
 
     @model_validator(mode="after")
     def _distinct_criteria(self) -> Self:

@@ -11,9 +11,9 @@ from gistlab.text.files import read_file
 
 def demo_study(samples: Path) -> Definition:
     records = []
-    for reference in sorted(samples.glob("*.reference.txt")):
-        name = reference.name.removesuffix(".reference.txt")
-        records.append(Record(name, (read_file(samples / f"{name}.txt"),), (read_file(reference),)))
+    for path in sorted(samples.glob("*.txt")):
+        if (reference := path.with_suffix(".reference.txt")).exists():
+            records.append(Record(path.stem, (read_file(path),), (read_file(reference),)))
     recipe = Recipe(add=("extractive", "lead", REFERENCE), budget=180)
     *_, (_, items) = add_summaries(make_items(records, recipe), recipe)
     settings = Settings(name="Demo on the model-written samples", checks=1)

@@ -26,7 +26,9 @@ def lease(session: Session, definition: Definition, volunteer: VolunteerRow) -> 
             AssignmentRow.answered.is_not(None) | (AssignmentRow.leased > now - 60 * settings.lease_minutes)
         )
     )
-    covered = Counter(dict(iter(session.execute(counting.add_columns(func.count()).group_by("task")).all())))
+    covered: Counter[int] = Counter(
+        dict(iter(session.execute(counting.add_columns(func.count()).group_by("task")).all()))
+    )
     seen = {assignment.task for assignment in volunteer.assignments}
     chance = random.Random(f"{settings.seed} {volunteer.number} {position}")
     due = [1 + (number + 1) * definition.screens // (checks + 1) for number in range(checks)]

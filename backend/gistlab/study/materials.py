@@ -163,9 +163,9 @@ def _problems(records: Sequence[Record], systems: list[str], recipe: Recipe) -> 
 
 
 def _is_prose(text: str) -> bool:
-    """Not blank, a number, a date, or a spreadsheet's word for nothing."""
-    nothing = re.fullmatch(r"#\S+|n/?a|nan|null|none|true|false", text.strip(), re.IGNORECASE)
-    return not nothing and any(map(str.isalpha, text))
+    """Not blank, a number, a date, or one short word, such as #N/A or a remark."""
+    one_word = re.fullmatch(r"[!-~]{0,20}", text.strip())
+    return not one_word and any(map(str.isalpha, text))
 
 
 def _refuse(problems: list[str]) -> None:

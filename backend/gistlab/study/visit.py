@@ -126,7 +126,9 @@ class Visit:
 
     def _revisit(self, volunteer: VolunteerRow, position: object) -> Screen | None:
         given = next((a for a in volunteer.assignments if a.position == position), None)
-        return given and replace(
+        if given is None:
+            return None
+        return replace(
             self._show("task", self.definition.tasks[given.task], given.shown),
             ticket=given.id,
             position=given.position,

@@ -1,5 +1,7 @@
 """Navigation and roles."""
 
+from typing import Literal
+
 import streamlit as st
 from starlette.middleware import Middleware
 
@@ -9,19 +11,20 @@ from pages.widgets.study_downloads import DOWNLOADS
 
 def main() -> None:
     st.set_page_config(page_title="gistlab", page_icon="✂️", layout="wide")
-    studies = st.Page(
-        "pages/studies.py", title="Studies", visibility="visible" if is_researcher() else "hidden"
-    )
+    private: Literal["visible", "hidden"] = "visible" if is_researcher() else "hidden"
+    experiments = st.Page("pages/experiments.py", title="Experiments", visibility=private)
+    studies = st.Page("pages/studies.py", title="Studies", visibility=private)
     volunteer = st.Page("pages/volunteer.py", title="Volunteer", visibility="hidden")
     pages = [
         st.Page("pages/long_document.py", title="Long document"),
         st.Page("pages/multiple_documents.py", title="Multiple documents"),
+        experiments,
         studies,
         volunteer,
     ]
     page = st.navigation(pages, position="top" if may_summarize() else "hidden")
     if page is not volunteer:  # whose link is its key
-        require_access(researcher=page is studies)
+        require_access(researcher=page in (experiments, studies))
     page.run()
 
 

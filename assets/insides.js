@@ -28,7 +28,7 @@ class Insides {
       "li", {},
       make(instead ? "s" : "span", {}, ...words.flatMap(([word, gate]) =>
         [make("span", { class: "word", style: strength(gate), title: `${share(gate)} copied` }, word), " "])),
-      ...(instead ? [make("div", { class: "quiet" }, `Gave way to: ${instead}`)] : []),
+      ...(instead ? [make("div", { class: "quiet" }, `${words.length ? "Gave way to" : "Added by MMR"}: ${instead}`)] : []),
     )));
   }
 

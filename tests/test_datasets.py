@@ -221,7 +221,7 @@ def test_a_json_array_that_breaks_off_keeps_its_first_records(read):
         ("a.json", "Rain fell.", "not valid JSON"),
         ("a.jsonl", b"\0\1\2", "binary"),
         ("a.parquet", "Rain fell.", "not a Parquet file"),
-        ("a.xlsx", "Rain fell.", "ends in one of"),
+        ("a.xls", "Rain fell.", "ends in one of"),
     ],
 )
 def test_a_file_with_no_readable_record_is_refused(read, name, content, cause):

@@ -67,7 +67,7 @@ def step_through(stepper, tokens, stride=1):
     stepper.encode(stepper.memory, past, 0)
     return torch.cat(
         [stepper.step(past, [tokens[i : i + stride]], [i]) for i in range(0, len(tokens), stride)]
-    )
+    ).cpu()
 
 
 @pytest.mark.parametrize(("ablation", "stride"), [(None, 1), *((name, 7) for name in ABLATIONS)])

@@ -11,6 +11,7 @@ from gistlab.text.limits import check_cluster, check_document
 from pages.widgets.common import ASSETS, show_problem
 
 _TITLE_CHARACTERS = 90
+_OPENED = "opened documents"
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,13 @@ class Documents:
 
 
 def cluster_input() -> Documents:
+    opened = st.session_state.get(_OPENED)
     origin = st.segmented_control(
-        "Documents", ["Sample", "Your own"], default="Sample", required=True, key="documents",
-        bind="query-params", width="stretch", on_change=_forget_main,
+        "Documents", ["Sample", "Your own", *(["Run"] if opened else [])], default="Sample", required=True,
+        key="documents", bind="query-params", width="stretch", on_change=_forget_main,
     )  # fmt: skip
+    if opened and origin == "Run":
+        return opened
     if origin == "Sample":
         st.caption("Three reports of one ferry fire. They and their reference are model-written fiction.")
         return _sample()
@@ -43,6 +47,12 @@ def cluster_input() -> Documents:
     if _own():
         st.button("Remove all", type="tertiary", on_click=_remove_all)
     return Documents(*map(tuple, zip(*_own(), strict=True)))  # type: ignore[arg-type]
+
+
+def open_documents(texts: tuple[str, ...], reference: str, **query: str) -> None:
+    """From another page. The user's own documents here are kept."""
+    st.session_state[_OPENED] = Documents(tuple(map(_title, texts)), texts, reference, False)
+    st.switch_page("pages/multiple_documents.py", query_params={"documents": "Run", **query})
 
 
 def remove_document(number: int) -> None:

@@ -13,6 +13,7 @@ from pages.widgets.common import ASSETS, remember
 
 VISITOR_WORDS = 30_000
 GUIDE_CHARACTERS = 20_000
+_OPENED = "opened document"
 _SAMPLES = {
     "street-trees": "Research article",
     "rural-buses": "Audit report",
@@ -28,10 +29,13 @@ class Given:
 
 def document_input() -> Given | None:
     """None until the user has given something. Raises InputError for a file that cannot be read."""
+    opened = st.session_state.get(_OPENED)
     origin = st.segmented_control(
-        "Document", ["Sample", "Upload", "Paste"], default="Sample", required=True, key="from",
-        bind="query-params", width="stretch",
+        "Document", ["Sample", "Upload", "Paste", *(["Run"] if opened else [])], default="Sample",
+        required=True, key="from", bind="query-params", width="stretch",
     )  # fmt: skip
+    if origin == "Run":
+        return opened
     if origin == "Sample":
         name = st.selectbox(
             "Sample", list(_SAMPLES), format_func=_SAMPLES.__getitem__, key="sample", bind="query-params",
@@ -45,6 +49,12 @@ def document_input() -> Given | None:
     if file is None:
         return None
     return remember("upload", file.file_id, lambda: Given(read_document(file.getvalue(), file.name)))
+
+
+def open_document(given: Given, **query: str) -> None:
+    """From another page. What the user has pasted here is kept."""
+    st.session_state[_OPENED] = given
+    st.switch_page("pages/long_document.py", query_params={"from": "Run", **query})
 
 
 def reference_input(source: object, known: str, about: str) -> str:

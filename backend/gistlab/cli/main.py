@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gistlab.cli import multi, score, serve, study, summarize, train
+from gistlab.cli import evaluate, multi, score, serve, study, summarize, train
 from gistlab.errors import GistlabError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app.command()(serve.serve)
 app.command()(summarize.summarize)
 app.command()(multi.multi)
 app.command()(score.score)
+app.command()(evaluate.evaluate)
 app.add_typer(study.app, name="study")
 app.add_typer(train.app, name="train")
 

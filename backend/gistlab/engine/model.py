@@ -3,7 +3,6 @@
 Its tokenizer and weights are loaded when first needed, so that cached outputs cost no loading.
 """
 
-import hashlib
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -14,13 +13,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gistlab.engine import checkpoint
+from gistlab.engine.outputs import open_outputs, output_key
 from gistlab.errors import ModelError
-from gistlab.settings import home
 
 if TYPE_CHECKING:
     from gistlab.engine.network import Network
 
-_CACHE_BYTES = 256 * 2**20
 _CACHE_FORMAT = 1  # raise it when a change to the engine changes what is written
 _UNSTATED_INPUT_LIMIT = 512
 # Typical prose, from which int8 takes the range of each channel.
@@ -122,11 +120,8 @@ class Model:
         A dataset run passes many documents' texts at once, which fills a GPU's batches. With `stream` off,
         an output stays empty until it is done.
         """
-        from diskcache import Cache
-
-        settings = repr((_CACHE_FORMAT, *self.version, decoding))
-        keys = [hashlib.sha256((settings + text).encode(errors="replace")).hexdigest() for text in texts]
-        with Cache(home() / "outputs", size_limit=_CACHE_BYTES) as cache:
+        keys = [output_key((_CACHE_FORMAT, *self.version, decoding), text) for text in texts]
+        with open_outputs() as cache:
             outputs = [
                 Output() if (text := cache.get(key)) is None else Output(text, True, True) for key in keys
             ]

@@ -15,6 +15,7 @@ MAX_BUDGET = 10_000
 MAX_ROUNDS = 20
 MAX_VIEWS = 5_000
 MAX_WEIGHT = 10.0
+SAMPLING_FACTOR = 0.2  # s_f
 
 Budget = int | Literal["advisor", "reference"] | None
 
@@ -33,6 +34,7 @@ class Options:
     paper: bool = False
     budget_correction: int = 0
     predictor: Path | None = None  # a folder from `gistlab train guidance`
+    sampling: float = SAMPLING_FACTOR  # the share of the sentences in each of the paper's views
 
     def __post_init__(self) -> None:
         if isinstance(self.model, Path):
@@ -48,6 +50,8 @@ class Options:
             raise InputError(f"The number of rounds must be from 1 to {MAX_ROUNDS}, and not {self.rounds}.")
         if not 0 <= self.weight <= MAX_WEIGHT:
             raise InputError(f"The weight must be from 0 to {MAX_WEIGHT:g}, and not {self.weight}.")
+        if not 0 < self.sampling <= 1:
+            raise InputError(f"The sampling factor must be above 0 and at most 1, and not {self.sampling}.")
         if self.budget_correction and not self.paper:
             raise InputError(
                 "A budget correction belongs to the paper's method; otherwise the budget is a ceiling."

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from itertools import chain, count, islice
 
 from gistlab.engine.model import Decoding, Model, load_model
-from gistlab.factorsum.options import Options
+from gistlab.factorsum.options import SAMPLING_FACTOR, Options
 from gistlab.text.document import Document
 
 PAPER_VIEWS = 20  # n_d
-SAMPLING_FACTOR = 0.2  # s_f
 PAPER_BEAMS = 4
 ROUND_VIEWS = 5
 _LEAST_TOKENS = 150  # given less than this to summarize, a model invents
@@ -29,11 +28,11 @@ class View:
     done: bool = True
 
 
-def sample_views(sentences: int, seed: int) -> Iterator[DocumentView]:
-    """The paper's views, without end: each a fresh random fifth of the sentences."""
+def sample_views(sentences: int, seed: int, sampling: float = SAMPLING_FACTOR) -> Iterator[DocumentView]:
+    """The paper's views, without end: each a fresh random share of the sentences."""
     rng = random.Random(seed)
     while True:
-        yield sorted(rng.sample(range(sentences), max(1, round(SAMPLING_FACTOR * sentences))))
+        yield sorted(rng.sample(range(sentences), max(1, round(sampling * sentences))))
 
 
 def deal_rounds(lengths: Sequence[int], room: int, seed: int) -> Iterator[list[DocumentView]]:
@@ -65,7 +64,7 @@ def document_views(document: Document, model: Model, options: Options) -> list[D
     """The first `options.views` views, or else `options.rounds` whole rounds."""
     if options.paper:
         number = options.views or PAPER_VIEWS * options.rounds
-        return list(islice(sample_views(len(document.sentences), options.seed), number))
+        return list(islice(sample_views(len(document.sentences), options.seed, options.sampling), number))
     lengths = model.count_tokens([sentence.text for sentence in document.sentences])
     rounds = deal_rounds(lengths, model.room, options.seed)
     return list(

@@ -13,7 +13,7 @@ from gistlab.text.ngrams import is_bigram, is_functional
 from gistlab.three_m.reading import ClusterReading
 
 # These were tuned on validation clusters.
-_BIGRAM_WEIGHT = 1.3  # beside a unigram's 1
+_BIGRAM_WEIGHT = 1.7  # beside a unigram's 1
 _DISCOUNT = 0.8  # at full weight, on what only the other documents say
 _ROUNDS = 2.0  # 3M's summary raises the guidance as one of this many rounds of views would
 _NEAR = 3  # content words; an addition that shares fewer with every main sentence goes last

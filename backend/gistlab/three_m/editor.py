@@ -45,12 +45,12 @@ class Editor:
     def accept(self, text: str, mmr: Sequence[float]) -> Candidate:
         """The text if its source sentence supports it, or else that sentence.
 
-        One that cannot stand here, as a repeat cannot, gives way to the next that can: of those that were
+        One that cannot stand here, as a repeat or an empty one cannot, gives way to the next that can: of those that were
         read word by word, or else the minor sentence with the highest `mmr`.
         """
         cluster, open_ = self.reading.cluster, self.open()
         sentence = self.tracer.nearest(text, self.known)
-        if sentence in open_:
+        if text and sentence in open_:
             candidate = checked(cluster.source, text, cluster.quoted[sentence])
         else:
             scores = dict(zip(self.layout.scored, mmr, strict=True)) | dict.fromkeys(self.layout.read, np.inf)

@@ -36,7 +36,7 @@ class Revising(Greedy):
     ) -> None:
         super().__init__(replace(rules, min_length=rules.max_length), source)  # the end token is held back
         self.ends, self.revise, self.sentence_start = ends, revise, FIRST
-        self.barred = _barred(choices)
+        self.barred, self.exhausted = _barred(choices), not choices.open
 
     def advance(self, logits: Tensor) -> list[int]:
         start, all_fed = self.sentence_start, self.tokens + self.draft
@@ -44,17 +44,20 @@ class Revising(Greedy):
             if barred := self.barred.get(tuple(all_fed[start : len(all_fed) - back])):
                 logits[-1 - back, list(barred)] = -torch.inf
         parents = super().advance(logits)
-        if self.ends.closes(written := self.tokens[start:]):
+        if self.exhausted:  # the pass was only to bring MMR up to date
+            del self.tokens[start:]
+        if self.ends.closes(written := self.tokens[start:]) or (self.exhausted and len(self.tokens) == start):
             revised, choices = self.revise(self.tokens, start)
             self.tokens[start:] = revised
             self.known = min(self.known, start + _common(written, revised), len(self.tokens) - 1)
             self.sentence_start, self.barred = len(self.tokens), _barred(choices) if choices else {}
+            self.exhausted = not (choices and choices.open)
             self.done = not choices or len(self.tokens) >= self.rules.max_length
         return parents
 
     def _copy(self) -> list[int]:
         """Never past a sentence's end, where the text may be revised."""
-        guess, sentence = super()._copy(), self.tokens[self.sentence_start :]
+        guess, sentence = [] if self.exhausted else super()._copy(), self.tokens[self.sentence_start :]
         for n, token in enumerate(guess):
             if token in self.barred.get(tuple(sentence), ()) or self.ends.closes(
                 sentence := [*sentence, token]

@@ -17,7 +17,7 @@ from gistlab.three_m.options import ClusterOptions
 from gistlab.three_m.reading import ClusterReading
 from gistlab.three_m.stored import locate
 
-_READ_PER_WORD = 1.4  # words of the main document that are read one by one, for each word of the budget
+_READ_PER_WORD = 1.2  # words of the main document that are read one by one, for each word of the budget
 _CACHE_FORMAT = "3m 1"  # change it when a change to the code changes what is written
 
 Words = tuple[tuple[str, float], ...]  # each with its copy gate, 1 − p_gen

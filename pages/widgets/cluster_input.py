@@ -27,6 +27,7 @@ def cluster_input() -> Documents:
     origin = st.segmented_control(
         "Documents", ["Sample", "Your own", *(["Run"] if opened else [])], default="Sample", required=True,
         key="documents", bind="query-params", width="stretch", on_change=_forget_main,
+        size="small" if opened else None,
     )  # fmt: skip
     if opened and origin == "Run":
         return opened

@@ -32,7 +32,7 @@ def document_input() -> Given | None:
     opened = st.session_state.get(_OPENED)
     origin = st.segmented_control(
         "Document", ["Sample", "Upload", "Paste", *(["Run"] if opened else [])], default="Sample",
-        required=True, key="from", bind="query-params", width="stretch",
+        required=True, key="from", bind="query-params", width="stretch", size="small" if opened else None,
     )  # fmt: skip
     if origin == "Run":
         return opened

@@ -13,7 +13,7 @@ from gistlab.text.words import stem
 Tokens = Sequence[str]
 
 _TOKEN = re.compile("[a-z0-9]+")
-_LONGEST_SKIP = 4
+LONGEST_SKIP = 4
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def _lines(text: str) -> list[Tokens]:
 
 def _skip_bigrams_and_unigrams(tokens: Tokens) -> Counter:
     # ROUGE-1.5.5 counts a unigram only where a skip-bigram starts, and so never the last word.
-    pairs = (zip(tokens, tokens[gap:], strict=False) for gap in range(1, _LONGEST_SKIP + 2))
+    pairs = (zip(tokens, tokens[gap:], strict=False) for gap in range(1, LONGEST_SKIP + 2))
     return Counter(chain(tokens[:-1], *pairs))
 
 
@@ -107,13 +107,15 @@ _UNITS: dict[str, Callable[[Tokens], Counter]] = {
 
 def _union_lcs(reference: list[Tokens], summary: list[Tokens]) -> Counter:
     """The reference's tokens that lie on a longest common subsequence with some summary sentence."""
-    hits: Counter = Counter()
-    for line in reference:
-        places: dict[str, int] = {}
-        for place, token in enumerate(line):
-            places[token] = places.get(token, 0) | 1 << place
-        hits.update(line[i] for i in {i for other in summary for i in _lcs(line, places, other)})
-    return hits
+    return Counter(line[i] for line in reference for i in set(chain(*common_places(line, summary))))
+
+
+def common_places(line: Tokens, others: Sequence[Tokens]) -> list[list[int]]:
+    """For each of the others, the places in `line` of a longest common subsequence."""
+    places: dict[str, int] = {}
+    for place, token in enumerate(line):
+        places[token] = places.get(token, 0) | 1 << place
+    return [_lcs(line, places, other) for other in others]
 
 
 def _lcs(line: Tokens, places: dict[str, int], other: Tokens) -> list[int]:
@@ -121,18 +123,21 @@ def _lcs(line: Tokens, places: dict[str, int], other: Tokens) -> list[int]:
 
     A column of the usual table is one integer, with a zero bit where the length grows (Hyyrö, 2004).
     """
-    full = (1 << len(line)) - 1
-    columns = [full]
-    for token in other:
-        matches = columns[-1] & places.get(token, 0)
-        columns.append((columns[-1] + matches | columns[-1] - matches) & full)
-    found, i, j = [], len(line), len(other)
-    while i and j:
-        if line[i - 1] == other[j - 1]:
-            i, j = i - 1, j - 1
-            found.append(i)
-        elif columns[j] >> (i - 1) & 1:
-            i -= 1
-        else:
-            j -= 1
+    column = full = (1 << len(line)) - 1
+    steps = []
+    for matches in map(places.get, other):
+        if matches:
+            grown = column & matches
+            column = (column + grown | column - grown) & full
+            steps.append((matches, ~column))
+        elif steps and steps[-1][0]:  # further tokens that match nothing change nothing
+            steps.append((0, ~column))
+    found, left = [], full
+    for matches, grows in reversed(steps):
+        # Go up the column, to the first row that matches or at which the length grows.
+        if not (row := ((matches | grows) & left).bit_length()):
+            break
+        if matches >> (row - 1) & 1:
+            found.append(row := row - 1)
+        left = (1 << row) - 1
     return found

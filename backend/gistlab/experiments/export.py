@@ -1,0 +1,82 @@
+"""A run as files. In each, what came from the dataset stays text."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+
+from gistlab.experiments.plan import label
+from gistlab.experiments.plot import pictures
+from gistlab.experiments.statistics import comparisons, matrix, results_table
+from gistlab.experiments.store import Run, write_whole
+from gistlab.experiments.tables import Table, caption, headline_measures, matrix_table, score_table
+from gistlab.study.answers import neutralised
+from gistlab.study.export import _LATEX
+
+FILES = (
+    "summaries.jsonl",
+    "skipped.jsonl",
+    "results.csv",
+    "comparisons.csv",
+    "results.tex",
+    "plot.png",
+    "plot.pdf",
+    "matrix.csv",
+    "matrix.tex",
+)
+
+_ESCAPES = str.maketrans(_LATEX | {"†": r"\dag{}", "–": "--"})
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    safe = table.copy()
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = neutralised(table[[column]])[column]
+    for column in {"p", "p_holm"} & set(table):  # which four decimals would round to zero
+        safe[column] = table[column].map("{:.4g}".format, na_action="ignore")
+    return safe.to_csv(index=False, float_format="%.4f", lineterminator="\n")
+
+
+def as_latex(table: Table, notes: Sequence[str]) -> str:
+    def escaped(text: str) -> str:
+        return " ".join(text.split()).translate(_ESCAPES)
+
+    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in table)
+    body = "\n".join([r"\toprule", header, r"\midrule", *rows, r"\bottomrule"])
+    return (
+        "% Needs \\usepackage{booktabs}.\n\\begin{table*}\n\\centering\\footnotesize\n"
+        f"\\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}\n{body}\n\\end{{tabular}}\n"
+        f"\\caption{{{escaped(' '.join(notes))}}}\n\\end{{table*}}\n"
+    )
+
+
+def summary_lines(run: Run) -> Iterator[str]:
+    """A JSON line for each record and cell, in the dataset's order."""
+    for number in run.scored:
+        outcome = run.outcome(number)
+        for place, (cell, values) in enumerate(zip(run.plan.cells, outcome.values, strict=True)):
+            row = {"id": outcome.id, **vars(cell), "summary": outcome.summary(place)}
+            yield json.dumps(row | dict(zip(run.plan.measures, values, strict=True))) + "\n"
+
+
+def write_files(run: Run) -> None:
+    folder, results, measures = run.folder, results_table(run), headline_measures(run.plan)
+    with (partial := folder / ".summaries.jsonl").open("w", encoding="utf-8") as file:
+        file.writelines(summary_lines(run))
+    partial.replace(folder / "summaries.jsonl")
+    write_whole(folder / "skipped.jsonl", "".join(json.dumps(asdict(bad)) + "\n" for bad in run.skipped))
+    write_whole(folder / "results.csv", as_csv(results))
+    write_whole(folder / "comparisons.csv", as_csv(comparisons(run)))
+    write_whole(folder / "results.tex", as_latex(score_table(run.plan, results, measures), caption(run)))
+    png, pdf = pictures(run, results, measures, run.plan.axis, ("png", "pdf"))
+    write_whole(folder / "plot.png", png)
+    write_whole(folder / "plot.pdf", pdf)
+
+
+def write_matrix(runs: Sequence[Run], folder: Path) -> None:
+    measure = headline_measures(runs[0].plan)[0]
+    notes = dict.fromkeys([f"{label(measure)}.", *(note for run in runs for note in caption(run))])
+    write_whole(folder / "matrix.csv", as_csv(matrix(runs)))
+    write_whole(folder / "matrix.tex", as_latex(matrix_table(runs, measure), list(notes)))

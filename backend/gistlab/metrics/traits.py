@@ -1,0 +1,81 @@
+"""What can be said of summaries without a reference: support, novelty, repetition and source position."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from gistlab.metrics.batch import Batch
+from gistlab.metrics.support import supports
+from gistlab.text.citations import Citations
+from gistlab.text.document import Document
+from gistlab.text.ngrams import Ints, Ngrams, find, is_bigram
+from gistlab.text.prose import without_connective
+from gistlab.text.words import plain_words
+
+TRAITS = ("support", "novel1", "novel2", "repetition", "position")
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, and so a product with it loses no bits
+
+
+def traits_of_batch(summaries: Batch, documents: Sequence[Document]) -> NDArray[np.float64]:
+    """[summary, trait], from 0 to 1. NaN where a summary is too short to have the trait."""
+    sentences = [sentence.text for document in documents for sentence in document.sentences]
+    places = np.concatenate([(np.arange(len(d.sentences)) + 0.5) / len(d.sentences) for d in documents])
+    source = Ngrams.of([*sentences, *(heading for document in documents for heading in document.headings)])
+    written = Ngrams.of(summaries.lines)
+    keys, rows = np.unique(written.keys, return_inverse=True)
+    shared = find(keys, source.keys)
+    in_source = _holds(source.text[shared >= 0], shared[shared >= 0], len(source.lengths), len(keys))
+    likeness = _holds(written.text, rows, len(summaries.lines), len(keys)) @ in_source[: len(sentences)].T
+    nearest = (likeness.toarray() - 1e-6 * source.lengths[: len(sentences)]).argmax(1)
+
+    def share(parts: NDArray, wholes: NDArray) -> NDArray[np.float64]:
+        whole = summaries.total(wholes)
+        return summaries.total(parts * (wholes > 0)) / np.where(whole, whole, np.nan)
+
+    def novelty(among: NDArray[np.bool_]) -> NDArray[np.float64]:
+        novel = among & (in_source.sum(0) == 0)[rows]
+        return share(*(np.bincount(written.text, uses, len(summaries.lines)) for uses in (novel, among)))
+
+    text = "\n".join(document.text for document in documents)
+    supported = _supported(summaries.lines, [sentences[i] for i in nearest], text)
+    counted, bigrams = np.sign(written.lengths), is_bigram(written.keys)
+    columns = [
+        share(np.array(supported), counted),
+        novelty(~bigrams),
+        novelty(bigrams),
+        _repetition(summaries, written),
+        share(places[nearest], counted),
+    ]
+    return np.stack(columns, 1)
+
+
+def _holds(text: Ints, row: Ints, texts: int, keys: int) -> csr_array:
+    return csr_array((np.ones(len(text)), (text, row)), shape=(texts, keys)).sign()
+
+
+def _supported(lines: Sequence[str], nearest: Sequence[str], text: str) -> list[bool]:
+    """Copied word for word, or else trimmed as the support rule allows."""
+    citations, copyable = Citations(text), f" {' '.join(plain_words(text))} "
+
+    def supported(line: str, sentence: str) -> bool:
+        if line == sentence or f" {' '.join(plain_words(line))} " in copyable:
+            return True
+        given, written = (without_connective(citations.remove(words)) for words in (sentence, line))
+        return plain_words(given) == plain_words(written) or supports(given, written)
+
+    return list(map(supported, lines, nearest))
+
+
+def _repetition(summaries: Batch, written: Ngrams) -> NDArray[np.float64]:
+    """The share of a summary's trigrams that it has used before."""
+    words, text = summaries.spread(written.keys[: written.words], written.lengths)
+    first = np.flatnonzero(text[:-2] == text[2:])
+    trigrams = ((words[first] * _MIXER + words[first + 1]) * _MIXER + words[first + 2]) * _MIXER
+    holder = text[first]
+    ordered = np.sort(holder.astype(np.uint64) << np.uint64(48) | trigrams >> np.uint64(16))
+    repeats = np.bincount(holder[1:], ordered[1:] == ordered[:-1], summaries.size)
+    counts = np.bincount(holder, minlength=summaries.size)
+    return repeats / np.where(counts, counts, np.nan)

@@ -1,0 +1,106 @@
+"""One record, and the work on it that systems, budgets and guidances share."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from gistlab.engine.model import load_model
+from gistlab.engine.outputs import open_outputs, output_key
+from gistlab.errors import InputError
+from gistlab.factorsum.advisor import write_advice
+from gistlab.factorsum.analysis import Analysis, Reading
+from gistlab.factorsum.options import NO_MODEL, default_budget
+from gistlab.factorsum.views import View, write_views
+from gistlab.systems.settings import Settings
+from gistlab.text.document import Document, parse_document
+from gistlab.text.limits import has_words
+from gistlab.three_m.options import DEFAULT_BUDGET as CLUSTER_BUDGET
+from gistlab.three_m.reading import ClusterReading
+
+_CACHE_FORMAT = "views 1"  # change it when a change to the code changes the views
+
+_T = TypeVar("_T")
+
+
+def last(stream: Iterator[_T]) -> _T:
+    return deque(stream, maxlen=1)[0]
+
+
+def _of_views(settings: Settings) -> tuple[Any, ...]:
+    return settings.paper, settings.views, settings.sampling, settings.seed
+
+
+class Subject:
+    def __init__(
+        self, texts: Sequence[str], references: Sequence[str] = (), summaries: Mapping[str, str] | None = None
+    ) -> None:
+        """`summaries` has each of the dataset's systems, with a blank for those that this record lacks."""
+        self.texts, self.references, self.summaries = texts, references, summaries or {}
+        self._kept: dict[tuple[Any, ...], Any] = {}
+
+    @cached_property
+    def text(self) -> str:
+        return "\n\n".join(self.texts)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading(self.text)
+
+    @cached_property
+    def cluster(self) -> ClusterReading:
+        return ClusterReading(self.texts)
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        if len(self.texts) == 1 and "reading" in vars(self):
+            return [self.reading.source.document]
+        return [parse_document(text) for text in self.texts if has_words(text)]
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return [sentence.text for document in self.documents for sentence in document.sentences]
+
+    @cached_property
+    def default_budget(self) -> int:
+        words = sum(document.words for document in self.documents)
+        return default_budget(words, CLUSTER_BUDGET) if len(self.texts) > 1 else default_budget(words)
+
+    @property
+    def reference(self) -> str:
+        if not self.references:
+            raise InputError("It has no reference, which these settings need.")
+        return self.references[0]
+
+    def advice(self, advisor: str) -> str:
+        """The record's own summary of this name, or else that model's."""
+        if advisor not in self.summaries:
+            return self._once(("advice", advisor), lambda: last(write_advice(self.reading, advisor))[0].text)
+        if not self.summaries[advisor].strip():
+            raise InputError(f"It has no summary by {advisor}.")
+        return self.summaries[advisor]
+
+    def analysis(self, settings: Settings) -> Analysis:
+        key = settings.model, settings.ensemble, _of_views(settings)
+        return self._once(key, lambda: Analysis(self.reading, self._views(settings), settings.paper))
+
+    def _views(self, settings: Settings) -> list[View]:
+        document = self.reading.source.document
+        if settings.members:
+            return [View(list(range(len(document.sentences))), self.advice(m)) for m in settings.members]
+        if settings.model == NO_MODEL:
+            return []
+        # The model keeps what it writes, but to find that again takes its tokenizer, which is slow to load.
+        key = _CACHE_FORMAT, load_model(settings.model).version, _of_views(settings)
+        texts = [sentence.text for sentence in document.sentences]
+        with open_outputs() as outputs:
+            if (kept := outputs.get(name := output_key(key, repr(texts)))) is None:
+                views = last(write_views(document, settings.for_document()))
+                outputs.set(name, kept := json.dumps([(view.sentences, view.text) for view in views]))
+        return [View(*view) for view in json.loads(kept)]
+
+    def _once(self, key: tuple[Any, ...], compute: Callable[[], _T]) -> _T:
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return self._kept[key]

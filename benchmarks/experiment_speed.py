@@ -1,0 +1,62 @@
+"""A whole run from cached views, against rouge-score's time just to score that run's summaries."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common import records, row
+from rouge_score.rouge_scorer import RougeScorer
+
+from gistlab.experiments.runner import evaluate
+from gistlab.experiments.setup import make_setup, parse_budgets
+from gistlab.settings import DEFAULT_MODEL
+
+SYSTEMS = ["factorsum", "factorsum:consensus", "factorsum:none", "factorsum:lead"]
+METRICS = ["rouge1", "rouge2", "rougeLsum"]
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dataset", default="long/pubmed_test")
+    parser.add_argument("--budgets", default="30:600:30")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--limit", type=int, default=100)
+    given = parser.parse_args()
+    path = str(Path(os.environ["GISTLAB_TEST_DATA"]) / f"{given.dataset}.jsonl.gz")
+    common = {"datasets": [path], "limit": given.limit, "model": given.model}
+    command = [sys.executable, "-m", "gistlab", "evaluate", path, f"--limit={given.limit}"]
+    command += [f"--model={given.model}", f"--budget={given.budgets}", *(f"--system={s}" for s in SYSTEMS)]
+    with tempfile.TemporaryDirectory() as scratch:
+        views, cold, warm = (Path(scratch) / name for name in ("views", "cold", "warm"))
+        evaluate(make_setup(**common, systems=SYSTEMS[:1]), views)  # writes any that the cache lacks
+        setup = make_setup(**common, systems=SYSTEMS, budgets=parse_budgets([given.budgets]))
+        times = {
+            "The command": timed(
+                lambda: subprocess.run([*command, "--out", cold], check=True, capture_output=True)
+            ),
+            "The run, with its libraries imported": timed(lambda: evaluate(setup, warm)),
+        }
+        rows = [json.loads(line) for line in (cold / "summaries.jsonl").read_text().splitlines()]
+    references = {record.id: record.references[0] for record in records(given.dataset, given.limit)}
+    scorer, theirs = RougeScorer(METRICS, use_stemmer=True), []
+    peer = timed(lambda: theirs.extend(scorer.score(references[r["id"]], r["summary"]) for r in rows))
+    row(f"{len(rows):,} summaries", "Seconds", "rouge-score's seconds", "Times as fast")
+    for name, seconds in times.items():
+        row(name, seconds, peer, peer / seconds)
+    gap = max(abs(r[m] - 100 * t[m].fmeasure) for r, t in zip(rows, theirs, strict=True) for m in METRICS)
+    print(f"The largest difference from rouge-score's F1, from 0 to 100: {gap:.1e}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""The documents behind a point, best or worst first, and the way to each one's summarizing page."""
+
+import pandas as pd
+import streamlit as st
+
+from gistlab.experiments.plan import label
+from gistlab.experiments.store import Run
+from gistlab.systems.names import parse_system
+from gistlab.text.datasets import Record
+from pages.widgets.cluster_input import open_documents
+from pages.widgets.common import remember
+from pages.widgets.document_input import Given, open_document
+from pages.widgets.experiment_tables import Showing, show_lines
+
+
+def choose_cell(run: Run, cell: int) -> None:
+    st.session_state[f"cell {run.folder}"] = cell
+
+
+def documents(showing: Showing) -> None:
+    run, name = showing.run, label(showing.measure)
+    if not run.scored:
+        return
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        cells = run.plan.cells
+        cell = st.selectbox(
+            "Point", range(len(cells)), format_func=lambda n: str(cells[n]), key=f"cell {run.folder}",
+            help="Or click a point in the plot.",
+        )  # fmt: skip
+        order = st.segmented_control(
+            "Order", ["Best first", "Worst first"], default="Best first", required=True,
+            label_visibility="collapsed",
+        )  # fmt: skip
+        columns = {"Document": [run.entries[number].id for number in run.scored]}
+        shown = [measure for measure in (showing.measure, "words") if measure in run.plan.measures]
+        table = pd.DataFrame(columns | {label(m): run.values(m)[:, cell].round(2) for m in shown}, run.scored)
+        table = table.sort_values(name, ascending=order != "Best first", kind="stable")
+        chosen = st.dataframe(
+            table, hide_index=True, height=min(300, 38 + 35 * len(table)), on_select="rerun",
+            selection_mode="single-row-required", key=f"rows {run.folder} {cell} {order} {name}",
+        ).selection.rows  # fmt: skip
+    with right:
+        _document(run, int(table.index[chosen[0] if chosen else 0]), cell)
+
+
+def _document(run: Run, number: int, cell: int) -> None:
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.text(run.entries[number].id, width="stretch")
+    summary, reference = st.columns(2)
+    with summary:
+        if written := run.outcome(number).summary(cell):
+            st.markdown("**Summary**")
+            show_lines(written.split("\n"), "prose")
+    record = remember("record", (run, number), lambda: [*run.sources({number})][0][0])  # noqa: RUF015
+    with reference:
+        if record.references:
+            st.markdown("**Reference**")
+            show_lines(record.references[0].split("\n"), "prose")
+    if row.button("Open in its page", type="primary"):
+        _open(run, record, cell)
+
+
+def _open(run: Run, record: Record, number: int) -> None:
+    """With the budget and as many of the system's settings as that page has."""
+    plan, cell = run.plan, run.plan.cells[number]
+    reference, several = next(iter(record.references), ""), len(record.documents) > 1
+    query: dict[str, object] = {"budget": None if plan.default_budget else cell.budget}
+    named = None if cell.system in plan.summaries else parse_system(cell.system, **plan.defaults)
+    model = named.settings.model if named and named.system.uses_model else "none"
+    if named and named.system.follows_main:
+        settings, several = named.settings, True
+        query |= {"method": "3M" if named.base == "3m" else "Blend", "main": settings.main}
+        query |= {"ablation": settings.ablation, "published": settings.paper and "true"}
+    elif named and not several:
+        settings = named.settings
+        query |= {"guidance": settings.guidance, "paper": settings.paper and "true", "seed": settings.seed}
+        query |= {"advisor": settings.advisor not in plan.summaries and settings.advisor}
+    query["three_m" if several else "model"] = model
+    given = {name: str(value) for name, value in query.items() if value}
+    if several:
+        open_documents(record.documents, reference, **given)
+    open_document(Given(record.documents[0], reference), **given)

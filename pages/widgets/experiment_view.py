@@ -1,0 +1,140 @@
+"""One experiment: its progress, its plot, and the tabs under that."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gistlab.errors import GistlabError
+from gistlab.experiments.plan import LABELS, Plan
+from gistlab.experiments.presets import PRESETS
+from gistlab.experiments.saved import read_setup, start
+from gistlab.experiments.statistics import results_table
+from gistlab.experiments.status import Status, cancel, read_status
+from gistlab.experiments.store import PLAN, Run, runs_in
+from gistlab.experiments.tables import headline_measures, matrix_table
+from gistlab.metrics.batch import METRICS
+from pages.widgets.common import remember, show_problem
+from pages.widgets.experiment_chart import chart
+from pages.widgets.experiment_documents import choose_cell, documents
+from pages.widgets.experiment_tables import Showing, differences, exports, scores, show_table, traits
+
+_POLL_SECONDS = 1.5
+_PARTS = {"F1": "", "Precision": "_precision", "Recall": "_recall"}
+_TABS = {
+    "Scores": scores,
+    "Differences": differences,
+    "Without a reference": traits,
+    "Documents": documents,
+    "Export": exports,
+}
+
+
+def title(folder: Path) -> str:
+    try:
+        setup = read_setup(folder)
+    except GistlabError:
+        return folder.name
+    what = PRESETS[setup.preset].label if setup.preset in PRESETS else ", ".join(setup.systems)
+    whole = f"{', '.join(Path(name).name for name in setup.datasets)}: {what}"
+    return whole if len(whole) < 100 else whole[:100] + "…"
+
+
+def experiment_view(folder: Path, bar: DeltaGenerator) -> None:
+    status = read_status(folder)
+    bar.text(title(folder), width="stretch")
+    if not status.active:
+        _idle_controls(folder, status, bar)
+    places = runs_in(folder)
+    key = [(place, (place / PLAN).stat().st_mtime_ns) for place in places]
+    runs = remember("runs", key, lambda: [Run(place) for place in places])
+
+    # Only this part is drawn again as documents finish, so that the form beside it stays still.
+    @st.fragment(run_every=_POLL_SECONDS if status.active else None)
+    def live() -> None:
+        now = read_status(folder)
+        if now.active != status.active or runs_in(folder) != places:
+            st.rerun()
+        if now.active:
+            _progress(folder, now)
+        for run in runs:
+            run.refresh()
+        try:
+            if any(run.entries for run in runs):
+                _results(runs)
+        except GistlabError as error:
+            show_problem(str(error))
+
+    live()
+
+
+def _idle_controls(folder: Path, status: Status, bar: DeltaGenerator) -> None:
+    if status.state == "failed":
+        show_problem(status.message)
+    if status.state != "finished" and bar.button("Resume", type="primary"):
+        start(folder)
+        st.rerun()
+    with bar.popover("Delete", key=f"delete {folder.name}"):
+        if st.button("Delete this run and its files"):
+            shutil.rmtree(folder)
+            st.query_params.pop("run", None)
+            st.rerun()
+
+
+def _progress(folder: Path, status: Status) -> None:
+    count = f"{status.done:,} of {status.total:,}" if status.total else ""
+    text = " · ".join(filter(None, [status.message or "Starting", count, status.time_left]))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(status.done / max(status.total, 1), f"{text}. It goes on if you close this tab.")
+        st.button("Cancel", on_click=cancel, args=(folder,))
+
+
+def _results(runs: list[Run]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        run = runs[0]
+        if len(runs) > 1:
+            names = [each.plan.name for each in runs]
+            run = runs[
+                st.selectbox("Dataset shown", range(len(runs)), format_func=names.__getitem__, width=240,
+                             label_visibility="collapsed")
+            ]  # fmt: skip
+        measure, axis, bands = _plot_inputs(run.plan)
+    results = remember("results", (run, len(run.entries)), lambda: results_table(run))
+    key = f"chart {run.folder}"
+    st.plotly_chart(
+        chart(run.plan, results, measure, axis, bands), key=key, selection_mode="points",
+        on_select=lambda: _clicked(run, key), config={"displayModeBar": False},
+    )  # fmt: skip
+    if len(runs) > 1:
+        show_table(matrix_table(runs, measure), "All datasets")
+    written = "words" in run.plan.measures
+    names = [name for name in _TABS if written or name in ("Scores", "Documents", "Export")]
+    # A tab is computed only while it is open.
+    for name, tab in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True):
+        if tab.open:
+            with tab:
+                _TABS[name](Showing(run, results, measure, axis))
+
+
+def _plot_inputs(plan: Plan) -> tuple[str, str, bool]:
+    def choice(name: str, options: list[str], key: str, **more: Any) -> str:
+        return st.segmented_control(
+            name, options, default=options[0], required=True, key=key, bind="query-params",
+            label_visibility="collapsed", **more,
+        )  # fmt: skip
+
+    measure, axis = choice("Measure", headline_measures(plan), "measure", format_func=LABELS.get), plan.axis
+    if measure in METRICS:
+        measure += _PARTS[choice("Part", list(_PARTS), "part")]
+    if axis == "budget" and choice("Along", ["Budget", "Real length"], "along") != "Budget":
+        axis = "words"
+    return measure, axis, st.toggle("95% bands", True, key="bands", bind="query-params")
+
+
+def _clicked(run: Run, key: str) -> None:
+    for point in st.session_state[key].selection.points:
+        if "customdata" in point:
+            choose_cell(run, int(point["customdata"][0]))
+            st.session_state["tab"] = "Documents"

@@ -107,9 +107,7 @@ def page(clusters):
                 tab.wait_for_timeout(500)
                 times.append(tab.locator(f".card [data-name='{main + 1}']").evaluate(CLICK))
             tab.close()
-    print(
-        f"From a click to the drawn draft: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
-    )
+    print(f"Click to draft: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
 
 
 def main():

@@ -10,7 +10,7 @@ from gistlab.errors import InputError
 from gistlab.factorsum.candidates import Candidate
 from gistlab.text.figures import figures
 from gistlab.text.limits import MAX_DOCUMENTS
-from gistlab.text.news import is_notice, without_dateline
+from gistlab.text.news import is_notice, without_datelines
 from gistlab.three_m.blend import Blend, arrange
 from gistlab.three_m.cluster import Cluster
 from gistlab.three_m.editor import Editor
@@ -117,6 +117,9 @@ def test_figures_disagree_only_if_they_count_the_same_thing(one, other, disagree
     [
         ("It cost $1.5 billion, or 3% of the total.", [(1.5e9, "$"), (3, "%")]),
         ("The storm left twenty-one dead and 1,200 homes dark.", [(21, "dead"), (1200, "home")]),
+        ("Two dozen people died, and twenty five homes burned.", [(24, "dead"), (25, "home")]),
+        ("Two hundred thousand homes lost power.", [(200_000, "home")]),
+        ("SİX people died.", []),
         ("One hundred and three patients took part.", []),
         ("One of them came at 5.40am on 3 March 2021.", []),
     ],
@@ -193,18 +196,36 @@ def test_what_cannot_be_done_gets_one_sentence(texts, options, message):
         ("Storrs, Conn. (WTNH) -- Eight were held.", "Eight were held."),
         ("(CNN) The vote failed.", "The vote failed."),
         ("LONDON — Shares fell.", "Shares fell."),
+        ("NATO — Russia's main rival — sent troops.", None),
+        ("Pfizer (PFE) - Moderna's main rival - lost.", None),
+        ('Ted Cruz (R-Texas): "This bill is a disaster."', None),
         ("NASA — the space agency — said no.", None),
         ("The bank (HSBC) — a big lender — said no.", None),
     ],
 )
 def test_a_dateline_is_trimmed_and_a_subject_is_not(given, story):
-    assert without_dateline(given) == (story or given)
+    assert without_datelines([given]) == [story or given]
 
 
-def test_a_story_about_cookies_is_not_a_cookie_notice():
-    assert not is_notice(
-        "Regulators fined the firm for setting cookies before users had read its privacy policy."
-    )
+@pytest.mark.parametrize(
+    "story",
+    [
+        "Regulators fined the firm for setting cookies before users had read its privacy policy.",
+        "Tap water in Flint is unsafe to drink.",
+        "Video-sharing app TikTok was banned on Monday.",
+        "Paying ransoms is against our policy.",
+        "Hackers can read your email address, researchers warned.",
+        "Getty Images sued Stability AI on Monday.",
+    ],
+)
+def test_a_story_in_a_notices_words_is_not_a_notice(story):
+    assert not is_notice(story)
+
+
+def test_thousands_of_like_figures_are_not_all_compared():
+    line = "Quarterly revenue in the north region rose {}% compared with the previous year."
+    texts = [" ".join(line.format(1000 * d + n) for n in range(300)) for d in range(10)]
+    assert 0 < len(ClusterReading(texts).disagreements.opposed) <= 200
 
 
 def test_a_quotation_of_several_sentences_stays_with_its_speaker():

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
+from clusters import COOKIES, FERRY
 from hypothesis import given
 from hypothesis import strategies as st
 from studies import made_study, summary
@@ -12,7 +13,8 @@ from gistlab.errors import InputError
 from gistlab.study.definition import make_settings, parse_criteria
 from gistlab.study.design import design, spoil
 from gistlab.study.looks import giveaways
-from gistlab.study.materials import Recipe, add_summaries, make_items, read_records
+from gistlab.study.materials import Recipe, add_summaries, left_out, make_items, read_records
+from gistlab.text.datasets import Record
 
 SHEET = "id,document,ours,theirs\na,A source.,One summary.,Another one.\nb,More text.,A third.,A fourth.\n"
 
@@ -58,12 +60,22 @@ def test_a_sheet_and_a_dataset_give_the_same_items(tmp_path):
         (SHEET, {"without": ("ours",)}, "this one has 1"),
         (SHEET, {"add": ("bart",)}, '"bart" is no system'),
         (SHEET, {"add": ("factorsum",), "model": "none"}, "needs a model"),
-        (SHEET, {"kind": "main-document"}, r"2 to 26 documents, and record 1 \(line 2\)"),
+        (SHEET, {"kind": "main-document"}, "two or more different reports"),
     ],
 )
 def test_problems_are_reported_with_their_row(tmp_path, text, recipe, message):
     with pytest.raises(InputError, match=message):
         items_of(tmp_path, text, **recipe)
+
+
+def test_only_documents_that_could_be_the_main_one_are_drawn_or_shown():
+    records = [
+        Record("a", (COOKIES, FERRY[0], "", FERRY[1], FERRY[0])),
+        Record("b", (COOKIES, FERRY[0]), place="row 3"),
+    ]
+    items = make_items(records, Recipe("main-document"))
+    assert [(item.documents, item.main in (1, 2)) for item in items] == [(FERRY[:2], True)]
+    assert left_out(records, items)[0].startswith("Left out row 3")
 
 
 def test_bad_settings_get_one_sentence():

@@ -57,6 +57,14 @@ def test_volunteers_at_once_cover_each_item_exactly_and_each_system_takes_each_p
     assert len(places) == 6 * 4 * 4 and set(places.values()) == {1}
 
 
+def test_a_volunteer_who_gets_few_tasks_still_gets_every_check(store):
+    study = store.create(made_study(12, judgements=1), "open")
+    late, quick = join(store, study, "late"), join(store, study, "quick")
+    late.resume()
+    finish(quick), finish(late)
+    assert Results(store.archive(study.id)).volunteers["checks passed"].tolist() == [2, 2]
+
+
 def test_a_drop_outs_item_goes_out_again_and_their_late_answer_is_still_kept(store, monkeypatch):
     study = store.create(made_study(1, judgements=1, checks=0), "open")
     slow, eager = join(store, study, "slow"), join(store, study, "eager")

@@ -16,6 +16,7 @@ from gistlab.study.design import design
 from gistlab.study.materials import (
     Recipe,
     add_summaries,
+    left_out,
     make_items,
     offered_systems,
     read_records,
@@ -87,6 +88,8 @@ def new_study() -> None:
             Settings(name=file.name.partition(".")[0].strip()[:200] or "Study", kind=kind)
         )
     items = remember("items", (file.file_id, limit, recipe), lambda: make_items(records, recipe))
+    for note in left_out(records, items):
+        st.text(note)
     settings = checked_settings(fields)
     version = model_version(recipe.model, "model") if recipe.needs_model else ""
     if st.button(f"Create a draft of {len(items)} items", type="primary", disabled=version is None):

@@ -47,7 +47,7 @@ def create(
     from gistlab.study.definition import make_settings, parse_criteria
     from gistlab.study.design import design
     from gistlab.study.looks import giveaways
-    from gistlab.study.materials import Recipe, add_summaries, make_items, read_records
+    from gistlab.study.materials import Recipe, add_summaries, left_out, make_items, read_records
 
     chosen = make_settings(
         name=name or dataset.name.partition(".")[0] or None,
@@ -63,7 +63,10 @@ def create(
         seed=seed,
     )
     recipe = Recipe(kind, tuple(system or ()), tuple(without or ()), budget, model, seed)
-    items, store = make_items(read_records(dataset, limit), recipe), open_store()
+    records = read_records(dataset, limit)
+    items, store = make_items(records, recipe), open_store()
+    for note in left_out(records, items):
+        tell(note)
     with progress_bar() as report:
         for share, finished in add_summaries(items, recipe):
             report("Summaries", round(share * len(items)), len(items))

@@ -30,9 +30,10 @@ class Source:
         return cls.of_document(parse_document(text))
 
     @classmethod
-    def of_document(cls, document: Document, trim: Callable[[str], str] = str) -> "Source":
+    def of_document(cls, document: Document, trim: Callable[[list[str]], list[str]] = list) -> "Source":
         citations = Citations(document.text)
-        return cls._indexed(document, citations, [citations.remove(trim(s.text)) for s in document.sentences])
+        texts = trim([sentence.text for sentence in document.sentences])
+        return cls._indexed(document, citations, [citations.remove(text) for text in texts])
 
     @classmethod
     def joined(cls, sources: Sequence["Source"]) -> "Source":

@@ -32,10 +32,13 @@ def lease(session: Session, definition: Definition, volunteer: VolunteerRow) -> 
     seen = {assignment.task for assignment in volunteer.assignments}
     chance = random.Random(f"{settings.seed} {volunteer.number} {position}")
     due = [1 + (number + 1) * definition.screens // (checks + 1) for number in range(checks)]
-    if position in due:
-        task = real + due.index(position)
+    owed = [task for task in range(real, real + checks) if task not in seen]
+    if owed and position in due:
+        task = owed[0]
     elif wanting := [t for t in range(real) if t not in seen and covered[t] < settings.judgements]:
         task = min(wanting, key=lambda t: (covered[t], chance.random()))
+    elif owed and seen:  # the others took the last tasks, but what this volunteer judged still needs checking
+        task = owed[0]
     else:
         return None
     earlier = counting.with_only_columns(AssignmentRow.shown).where(AssignmentRow.task == task)

@@ -4,7 +4,8 @@ import random
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from gistlab.settings import DEFAULT_MODEL
 from gistlab.study.definition import LETTERS, MAX_CHARACTERS, MAX_ITEMS, MAX_SYSTEMS, Item, Kind, tidy
 from gistlab.systems import SYSTEMS, Request
 from gistlab.text.datasets import BadRecord, Record, read_dataset
+from gistlab.three_m.cluster import Cluster
+from gistlab.three_m.main_document import eligible
 
 REFERENCE = "reference"  # The dataset's reference can be judged as one more system.
 _PROBLEMS_SHOWN = 10
@@ -78,6 +81,8 @@ def make_items(records: Sequence[Record], recipe: Recipe) -> list[Item]:
     """The items, as yet without gistlab's summaries. InputError lists what is wrong, row by row."""
     kept = _kept_systems(systems_in(records), recipe)
     _refuse(list(_problems(records, kept, recipe)))
+    if recipe.kind == "main-document":
+        records = _with_rival_documents(records)
     chance = random.Random(recipe.seed)
     return [
         Item(
@@ -89,6 +94,28 @@ def make_items(records: Sequence[Record], recipe: Recipe) -> list[Item]:
         )
         for record in records
     ]
+
+
+def left_out(records: Sequence[Record], items: Sequence[Item]) -> list[str]:
+    """What to tell the researcher of records that gave no item."""
+    made = {item.id for item in items}
+    places = [record.place for record in records if tidy(record.id) not in made]
+    return _shortened(
+        [f"Left out {place}: fewer than two of its documents could be the main one." for place in places]
+    )
+
+
+def _with_rival_documents(records: Sequence[Record]) -> list[Record]:
+    """An empty, repeated or boilerplate document is neither a right answer nor a fair wrong one."""
+    kept = []
+    for record in records:
+        with suppress(InputError):  # no document has a story
+            documents = tuple(record.documents[d] for d in eligible(Cluster(record.documents)))
+            if len(documents) > 1:
+                kept.append(replace(record, documents=documents))
+    if not kept:
+        raise InputError("Main-document identification needs clusters of two or more different reports.")
+    return kept
 
 
 def add_summaries(items: Sequence[Item], recipe: Recipe) -> Iterator[tuple[float, list[Item]]]:
@@ -157,9 +184,9 @@ def _problems(records: Sequence[Record], systems: list[str], recipe: Recipe) -> 
                 yield f'Missing summary by "{name}" in {record.place}.'
         if REFERENCE in recipe.own and not record.references:
             yield f"Missing reference in {record.place}."
-        if recipe.kind == "main-document" and not 2 <= len(record.documents) <= len(LETTERS):
+        if recipe.kind == "main-document" and len(record.documents) > len(LETTERS):
             count = len(record.documents)
-            yield f"A cluster has 2 to {len(LETTERS)} documents, and {record.place} has {count}."
+            yield f"A cluster has up to {len(LETTERS)} documents, and {record.place} has {count}."
 
 
 def _is_prose(text: str) -> bool:
@@ -170,5 +197,9 @@ def _is_prose(text: str) -> bool:
 
 def _refuse(problems: list[str]) -> None:
     if problems:
-        more = [f"There are {len(problems) - _PROBLEMS_SHOWN} more."] * (len(problems) > _PROBLEMS_SHOWN)
-        raise InputError("\n".join(problems[:_PROBLEMS_SHOWN] + more))
+        raise InputError("\n".join(_shortened(problems)))
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    more = [f"There are {len(lines) - _PROBLEMS_SHOWN} more."] * (len(lines) > _PROBLEMS_SHOWN)
+    return lines[:_PROBLEMS_SHOWN] + more

@@ -1,5 +1,6 @@
 """The figures that a sentence states: how much, of what, and among which words."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,21 +15,16 @@ _NAMED = dict(
         strict=True,
     )
 ) | {"one": 1}
-_SCALES = {
-    "hundred": 1e2,
-    "thousand": 1e3,
-    "k": 1e3,
-    "million": 1e6,
-    "m": 1e6,
-    "billion": 1e9,
-    "bn": 1e9,
-    "trillion": 1e12,
-}
+_SCALES = {"dozen": 12, "hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SCALE = "|".join(_SCALES)
+_SHORT_SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9}
 _NAME = "|".join(sorted(_NAMED, key=len, reverse=True))
+_TENS = "|".join(name for name in _NAMED if name.endswith("ty"))
 _FIGURE = re.compile(
     r"(?<![\w.,:/#$£€-])(?<!hundred and )(?P<currency>[$£€] ?)?"
-    rf"(?:(?P<digits>\d{{1,3}}(?:,\d{{3}}){{1,4}}|\d{{1,12}}(?:\.\d+)?)|(?P<name>(?:{_NAME})(?:-(?:{_NAME}))?))"
-    r"(?P<scale> (?:hundred|thousand|million|billion|trillion)|(?(currency)(?:k|m|bn)))?"
+    r"(?:(?P<digits>\d{1,3}(?:,\d{3}){1,4}|\d{1,12}(?:\.\d+)?)"
+    rf"|(?P<name>(?a:(?:{_TENS})[- ](?:{_NAME})|{_NAME})))"
+    rf"(?P<scale>(?a:(?: (?:{_SCALE})){{1,3}}|(?(currency)(?:k|m|bn))))?+"
     r"(?P<percent> ?%| per ?cent)?(?![\w:/]|[.,-][$£€]?\d| ?[ap]\.?m\b)",
     re.IGNORECASE,
 )
@@ -78,15 +74,16 @@ def figures(sentence: str) -> Iterator[Figure]:
         if not marked and _is_date(match[0], before, after):
             continue
         if unit := marked or _counted(before, after, match[0].lower() in ("one", "1")):
-            number = match["digits"] and float(match["digits"].replace(",", ""))
-            value = (
-                number if match["digits"] else sum(map(_NAMED.__getitem__, match["name"].lower().split("-")))
-            )
-            scale = _SCALES.get((match["scale"] or "").strip().lower(), 1)
             context = content_terms(f"{before} {after}") - {unit}
             noun = next((word for word in re.findall(r"\w+", after) if stem(word) == unit), unit)
             text = match[0] if marked else f"{match[0]} {noun}"
-            yield Figure(text, float(value) * scale, unit, bool(_ROUGHLY.search(before)), context)
+            yield Figure(text, _value(match), unit, bool(_ROUGHLY.search(before)), context)
+
+
+def _value(match: re.Match[str]) -> float:
+    names, scales = (re.findall("[a-z]+", (match[part] or "").lower()) for part in ("name", "scale"))
+    number = sum(_NAMED[name] for name in names) if names else float(match["digits"].replace(",", ""))
+    return number * math.prod((_SCALES | _SHORT_SCALES)[scale] for scale in scales)
 
 
 def _is_date(number: str, before: str, after: str) -> bool:
@@ -105,7 +102,7 @@ def _counted(before: str, after: str, single: bool) -> str:
     named = next((n for n, word in enumerate(words) if word in FUNCTION_WORDS and word != "other"), 3)
     noun = next((word for word in words[:named] if _PLURAL.fullmatch(word)), "")
     if noun.removesuffix("s") in _PEOPLE or any(fate.fullmatch(noun) for fate in _FATES.values()):
-        if re.search(r"\b(?:death toll|number of (?:dead|deaths))\b[^,;\d]*$", before):
+        if re.search(r"\b(?:death toll|number of (?:dead|deaths|victims))\b[^,;\d]*$", before):
             return "dead"
         behind = _CLAUSE_BREAK.split(re.sub(r"\bat (?:least )?$", "", before))[-1]
         for clause in (" ".join(ahead.split()[:5]), " ".join(behind.split()[-5:])):

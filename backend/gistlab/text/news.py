@@ -2,19 +2,26 @@
 
 import re
 
-_PLACE = r"[A-Z][\w.'’-]*(?:,? [\w.'’-]+){0,4}"
-_DATELINE = re.compile(
-    rf"^(?:(?!The |An? )(?:{_PLACE},? ?)?\( ?[\w .&/-]{{2,25}}\) ?(?:--?|[—–―_:])\s*"  # "Denver (AP) — "
-    rf"|(?:{_PLACE} )?\((?:CNN\w*|AP|AFP|Reuters|Newser)\) ?"
-    r"|[A-Z][A-Z.'’-]{2,}(?: [A-Z.'’-]+){0,3}(?:, [A-Z][\w.]*(?: [A-Z][\w.]*)?)? ?(?:--|[—–―]| - )\s*)"
-    r"(?=[A-Z\d\"“‘'])"
+_PLACE = r"(?!The |An? )[A-Z][\w.'’-]*(?:,? [\w.'’-]+){0,4}"
+_DASH = r"(?:--?|[—–―_])"
+_AGENCY = re.compile(
+    rf"^(?:{_PLACE},? ?)?\( ?(?:CNN\w*|AP|AFP|Reuters|Newser) ?\) ?{_DASH}?\s*(?=[A-Z\d\"“‘'])"
 )
+_DATELINE = re.compile(
+    rf"^(?:(?:{_PLACE},? ?)?\( ?[\w .&/]{{3,25}}\) ?{_DASH}"  # "Storrs (WTNH) — "
+    r"|[A-Z][A-Z.'’-]{2,}(?: [A-Z.'’-]+){0,3}(?:, [A-Z][\w.]*(?: [A-Z][\w.]*)?)? ?(?:--|[—–―]| - ))"
+    r"\s*(?=[A-Z\d])"
+)
+_INNER_DASH = re.compile(r"--|[—―]| [–-] ")
+_OPENING = 5  # sentences; the story may start after some captions
+_REPORTED = re.compile(r"\b(?:said|says|told|warn(?:ed|s)|according to)\b")
 # Phrases in which a site speaks to its visitor, or an archive describes its crawl.
 _NOTICE = re.compile(
     r"\b(?:we|(?:this|our) (?:web)?site) uses? cookies|\b(?:enable|accept|our use of|through) cookies"
-    r"|\b(?:our|cookies?) (?:privacy |cookies? )?policy(?: here|:| and (?:terms|third)|\W*$)|\bour terms of\b"
+    r"|\b(?:our privacy|cookies?) policy(?: here|:| and (?:terms|third)|\W*$)|\bour terms of\b"
     r"|\bjavascript is (?:disabled|required)|\b(?:in|on|update|upgrade) your (?:web )?browser"
-    r"|^\W*(?:please )?(?:click|tap|subscribe|sign (?:up|in)|log ?in|share this|follow (?:us|@)|email us)\b"
+    r"|^\W*(?:please )?(?:(?:click|tap) (?:here|to|on|the)|subscribe|sign (?:up|in)|"
+    r"log ?in|share this|follow (?:us|@)|email us)\b"
     r"|\bplease (?:click|log ?in|sign|enable|try again|check (?:your|the url|back)|purchase a|enter)\b"
     r"|\bclick(?:ing)? (?:here|below|prev|next|on the link|\"|or navigating)|\bto continue reading\b"
     r"|\byour (?:inbox|e-?mail address|subscription|comments|notification|location history|tweets|website)\b"
@@ -27,11 +34,15 @@ _NOTICE = re.compile(
     r"|\b(?:feature is not available|video has been rented|transcript could not be|email notifications are)\b"
     r"|\b(?:this|these|focused|web|wide|experimental) crawls?\b|^\W*crawls? of\b|\bcrawl data\b"
     r"|\bto the wayback machine|\b(?:pages|version) that (?:are referenced|was live)|\barchive-it\b"
-    r"|\binternet archive hopes|\bfix all broken links|\bcontributed to this (?:report|story|article)"
-    r"|\( ?(?:\w+ )?(?:photo|image|credit|video)s? ?(?:[:/]|by\b|courtesy)|\b(?:ap|afp|file) photo\b"
-    r"|\bgetty images\b|\( ?associated press ?\)|\breuters/\w|\b(?:hide|toggle|image) caption\b"
-    r"|\bpic\.twitter"
-    r"|^\W*(?:(?:related|read|watch|see|photos?|video|file)(?: more| also| photo)? ?[:-]|advertisement\b)",
+    r"|\bwide\d{5}\b|\binternet archive hopes|\bfix all broken links",
+    re.IGNORECASE,
+)
+_CREDIT = re.compile(
+    r"\( ?(?:\w+ )?(?:photo|image|credit|video)s? ?(?:[:/]|by\b|courtesy)|\b(?:ap|afp|file) photo\b"
+    r"|(?:[/(:]|\bvia) ?getty images\b|\bgetty images\)?$|\( ?associated press ?\)|\breuters/\w"
+    r"|\b(?:hide|toggle|image) caption\b|\bpic\.twitter|\bcontributed to this (?:report|story|article)"
+    r"|^\W*(?:(?:related|read|watch|see|photos?|video|file)(?: more| also| photo)?(?: ?:| -)"
+    r"|advertisement\b)",
     re.IGNORECASE,
 )
 _QUOTATIONS = re.compile(r'"[^"]*"|“[^”]*”')
@@ -42,10 +53,17 @@ def lacks_speaker(sentence: str) -> bool:
     return not any(map(str.isalnum, _QUOTATIONS.sub("", sentence)))
 
 
-def without_dateline(sentence: str) -> str:
-    return _DATELINE.sub("", sentence, count=1)
+def without_datelines(sentences: list[str]) -> list[str]:
+    """A document's sentences. Without a known agency, the same shape may be a subject or a speaker."""
+    trimmed = [_AGENCY.sub("", sentence) for sentence in sentences]
+    shaped = [n for n, sentence in enumerate(trimmed) if _DATELINE.match(sentence)]
+    if len(shaped) == 1 and shaped[0] < _OPENING:
+        rest = _DATELINE.sub("", trimmed[shaped[0]])
+        if len(_INNER_DASH.findall(rest)) % 2 == 0:  # or else the first dash opened an aside
+            trimmed[shaped[0]] = rest
+    return trimmed
 
 
 def is_notice(sentence: str) -> bool:
     """Whether it is a cookie notice, a call to subscribe, a picture's credit or the like."""
-    return _NOTICE.search(sentence) is not None
+    return bool(_CREDIT.search(sentence) or (_NOTICE.search(sentence) and not _REPORTED.search(sentence)))

@@ -13,7 +13,7 @@ from gistlab.factorsum.candidates import Candidate, quoted_candidates
 from gistlab.factorsum.source import Source
 from gistlab.text.document import parse_document
 from gistlab.text.limits import check_cluster, has_words
-from gistlab.text.news import is_notice, lacks_speaker, without_dateline
+from gistlab.text.news import is_notice, lacks_speaker, without_datelines
 from gistlab.text.ngrams import Ints, Ngrams, is_bigram, is_functional
 from gistlab.text.prose import with_quotations_whole
 from gistlab.text.words import count_words, plain_words
@@ -47,7 +47,7 @@ class Cluster:
                 self.members.append(Member(text, range(0), "duplicate", original))
             else:
                 document = with_quotations_whole(parse_document(text))
-                sources.append(source := Source.of_document(document, without_dateline))
+                sources.append(source := Source.of_document(document, without_datelines))
                 for quote, sentence in zip(quoted_candidates(source), document.sentences, strict=True):
                     notices.append(is_notice(sentence.text))
                     eligible = quote.eligible and not notices[-1]

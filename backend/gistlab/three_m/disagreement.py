@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -13,6 +15,7 @@ from gistlab.three_m.cluster import Cluster
 
 # Two figures are about one thing if this many of the words around them, and this share, are the same.
 _SHARED_WORDS, _SHARED_SHARE = 3, 0.3
+_COMPARED = 200  # figures of one unit, which are compared in pairs
 
 Claim = tuple[str, float]  # a unit and a value
 
@@ -30,19 +33,16 @@ class Statement:
 
 class Disagreements:
     def __init__(self, cluster: Cluster) -> None:
-        by_unit: dict[str, list[Statement]] = defaultdict(list)
-        self._stating: dict[Claim, list[Statement]] = defaultdict(list)
-        for document in cluster.sound:
-            for sentence in cluster.members[document].sentences:
-                for figure in figures(cluster.quoted[sentence].text):
-                    by_unit[figure.unit].append(statement := Statement(document, sentence, figure))
-                    self._stating[statement.claim].append(statement)
-        self._pairs = [pair for statements in by_unit.values() for pair in _disputes(statements)]
+        by_unit = _statements(cluster)
+        stating: dict[Claim, list[Statement]] = defaultdict(list)
+        for statement in chain(*by_unit):
+            stating[statement.claim].append(statement)
+        self._pairs = [pair for statements in by_unit for pair in _disputes(statements)]
         self.opposed: dict[int, set[int]] = defaultdict(set)  # sentences that cannot both be stated as fact
         for claims in {(one.claim, other.claim) for one, other in self._pairs}:
             for ours, theirs in (claims, claims[::-1]):
-                for statement in self._stating[ours]:
-                    rivals = (s.sentence for s in self._stating[theirs] if s.document != statement.document)
+                for statement in stating[ours]:
+                    rivals = (s.sentence for s in stating[theirs] if s.document != statement.document)
                     self.opposed[statement.sentence].update(rivals)
 
     def groups(self) -> list[list[Statement]]:
@@ -60,6 +60,17 @@ class Disagreements:
         return {rival for sentence in main for rival in self.opposed.get(sentence, ())}
 
 
+def _statements(cluster: Cluster) -> list[list[Statement]]:
+    """Those of each unit. Where there are too many, each document's earliest."""
+    found: dict[str, dict[int, list[Statement]]] = defaultdict(lambda: defaultdict(list))
+    for document in cluster.sound:
+        for sentence in cluster.members[document].sentences:
+            for figure in figures(cluster.quoted[sentence].text):
+                found[figure.unit][document].append(Statement(document, sentence, figure))
+    in_turns = (filter(None, chain(*zip_longest(*given.values()))) for given in found.values())
+    return [sorted(islice(turns, _COMPARED), key=lambda statement: statement.sentence) for turns in in_turns]
+
+
 def _disputes(statements: list[Statement]) -> Iterator[tuple[Statement, Statement]]:
     """Among figures of one unit. A document that also gives the other's value is speaking of two things."""
     given: dict[int, list[Statement]] = defaultdict(list)
@@ -71,13 +82,16 @@ def _disputes(statements: list[Statement]) -> Iterator[tuple[Statement, Statemen
     if statements[0].figure.is_toll:  # the first that a report gives is the event's, in whatever words
         firsts = [own[0] for own in given.values()]
         pairs[:0] = [(one, other) for n, one in enumerate(firsts) for other in firsts[n + 1 :]]
-    for pair in pairs:
-        if not any(
-            s.figure.agrees(ours.figure)
-            for ours, theirs in (pair, pair[::-1])
-            for s in given[theirs.document]
-        ):
-            yield pair
+
+    @cache
+    def echoed(figure: Figure, document: int) -> bool:
+        return any(statement.figure.agrees(figure) for statement in given[document])
+
+    yield from (
+        (one, other)
+        for one, other in pairs
+        if not echoed(one.figure, other.document) and not echoed(other.figure, one.document)
+    )
 
 
 def _alike(statements: list[Statement]) -> Iterator[tuple[Statement, Statement]]:

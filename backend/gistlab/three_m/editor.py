@@ -45,8 +45,8 @@ class Editor:
     def accept(self, text: str, mmr: Sequence[float]) -> Candidate:
         """The text if its source sentence supports it, or else that sentence.
 
-        One that cannot stand here, as a repeat or an empty one cannot, gives way to the next that can: of those that were
-        read word by word, or else the minor sentence with the highest `mmr`.
+        One that cannot stand here, being empty or a repeat, gives way to the next that can:
+        of those that were read word by word, or else the minor sentence with the highest `mmr`.
         """
         cluster, open_ = self.reading.cluster, self.open()
         sentence = self.tracer.nearest(text, self.known)

@@ -86,10 +86,10 @@ def _at_work(folder: Path, team: Team, tell: Report) -> Iterator[None]:
 
 
 def _prepare(setup: Setup, folder: Path, report: Report) -> list[Run]:
-    stored = read_setup(folder).datasets if runs_in(folder) else setup.datasets
-    if len(stored) != len(setup.datasets):
+    used = (folder / SETUP).exists()
+    if used and len(read_setup(folder).datasets) != len(setup.datasets) and runs_in(folder):
         raise InputError(f"{folder} holds a run with other datasets; choose another folder.")
-    if not (folder / SETUP).exists() and (ours := [n for n in (*FILES, PARTS) if (folder / n).exists()]):
+    if not used and (ours := [n for n in (*FILES, PARTS) if (folder / n).exists()]):
         raise InputError(f"{folder} holds a {ours[0]} that no run of gistlab's wrote; choose another folder.")
     todo = []
     for number, name in enumerate(setup.datasets):

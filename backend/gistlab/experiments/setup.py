@@ -16,7 +16,7 @@ MAX_SYSTEMS = 60
 
 
 class Setup(Frozen):
-    datasets: tuple[str, ...] = Field(min_length=1)  # files, or names for the `datasets` library
+    datasets: tuple[str, ...] = Field(min_length=1, max_length=99)  # files, or names on the Hub
     systems: tuple[str, ...] = Field((), max_length=MAX_SYSTEMS)
     budgets: tuple[Annotated[int, Field(ge=1, le=MAX_BUDGET)], ...] = Field((), max_length=MAX_BUDGETS)
     limit: int | None = Field(None, ge=1)

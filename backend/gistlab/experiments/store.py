@@ -59,7 +59,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 def runs_in(folder: Path) -> list[Path]:
     """An experiment on one dataset is one run. On several, it has a folder for each."""
-    plans = [folder / PLAN] if (folder / PLAN).exists() else sorted(folder.glob(f"*/{PLAN}"))
+    plans = [folder / PLAN] if (folder / PLAN).exists() else sorted(folder.glob(f"[0-9][0-9]-*/{PLAN}"))
     return [plan.parent for plan in plans]
 
 

@@ -1,0 +1,87 @@
+"""From a file to a curve, a document and a study, as a researcher would go."""
+
+import pytest
+from experiments import clusters, csv_rows, dataset, documents
+from playwright.sync_api import expect
+from running_app import SERVE, server
+
+from gistlab.experiments.status import read_status
+from gistlab.experiments.store import Run
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    home = tmp_path_factory.mktemp("experiments")
+    with server(SERVE, "--public-demo", GISTLAB_HOME=str(home)) as link:
+        yield link.replace("/?", "/experiments?"), home
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def run_file(page, link, path):
+    page.goto(f"{link}&data=Upload")
+    page.locator("input[type=file]").set_input_files(path)
+    press(page, "Run")
+    page.wait_for_url("**run=*")
+
+
+def test_it_opens_on_a_sample_whose_points_lead_to_documents_and_a_study(page, served, tmp_path):
+    link, home = served
+    page.goto(link.partition("?")[0])
+    expect(page.get_by_text("This app is private")).to_be_visible()
+    assert not (home / "runs").exists()
+
+    page.goto(link)
+    expect(page.get_by_role("button", name="Delete")).to_be_visible()
+    expect(page.locator(".notes")).to_contain_text("Documents: 3. Skipped: 0.")
+    page.locator(".scatterlayer .trace:has(.point)").nth(1).locator(".point").nth(4).click(force=True)
+    press(page, "Open in its page")
+    expect(page.locator(".summary li").first).to_be_visible()
+    assert "from=Run" in page.url and "budget=150" in page.url
+
+    page.goto(link)
+    page.get_by_role("tab", name="Differences").click()
+    expect(page.get_by_role("region", name="Differences")).to_contain_text("lexrank")
+    page.get_by_role("tab", name="Export").click()
+    with page.expect_download() as download:
+        press(page, "Table (CSV)")
+    (folder,) = (home / "runs").iterdir()
+    assert csv_rows(download.value.path()) == csv_rows(folder / "results.csv")
+    press(page, "Make a study")
+    page.wait_for_url("**/studies?study=*")
+    expect(page.get_by_text("samples.jsonl at 175 words").first).to_be_visible()
+
+
+def test_a_run_outlives_its_tab_and_can_be_cancelled_and_resumed(page, served, tmp_path):
+    link, home = served
+    run_file(page, link, dataset(tmp_path, ["{broken", *documents(1500, 40)]))
+    address = page.url
+    folder = home / "runs" / address.partition("run=")[2].partition("&")[0]
+    page.goto("about:blank")
+    page.goto(address)
+    expect(page.locator(".notes")).to_contain_text("so far, of 1,501. Skipped: 1.")
+    expect(page.get_by_text("left. It goes on")).to_be_visible()
+    press(page, "Cancel")
+    press(page, "Resume")
+    done = len(Run(folder).entries)
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    while len(Run(folder).entries) == done and read_status(folder).active:
+        page.wait_for_timeout(300)
+    press(page, "Cancel")
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    assert done < len(Run(folder).entries) == (folder / "parts" / "0.jsonl").read_bytes().count(b"\n") < 1501
+
+
+def test_a_clusters_id_stays_text_and_it_opens_in_the_page_for_several_documents(page, served, tmp_path):
+    hostile = "<img src=x onerror=alert(1)> ![a](x)"
+    run_file(page, served[0], dataset(tmp_path, [clusters()[0] | {"id": hostile}], "news.jsonl"))
+    expect(page.locator(".notes")).to_contain_text("news.jsonl. Documents: 1.")
+    expect(page.get_by_role("button", name="Delete")).to_be_visible()
+    page.get_by_role("tab", name="Documents").click()
+    expect(page.get_by_test_id("stText").filter(has_text=hostile)).to_be_visible()
+    press(page, "Open in its page")
+    page.wait_for_url("**/multiple_documents?*")
+    expect(page.locator(".summary li").first).to_be_visible()
+    assert "documents=Run" in page.url

@@ -11,9 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
-from torch.nn.functional import scaled_dot_product_attention
 from transformers.activations import get_activation
 
+from gistlab.engine.attention import attention
 from gistlab.engine.cache import Cache, Caches, Lease, Shape
 from gistlab.engine.device import indices
 from gistlab.engine.graphs import bucket
@@ -36,12 +36,13 @@ class _Attention:
             weights.linear(f"{name}.{part}_proj") for part in ("q", "k", "v", "out")
         )
         self.norm, self.heads = weights.norm(f"{name}_layer_norm"), heads
+        self.dtype = weights.placement.attention_dtype
 
     def project(self, linear: Linear, x: Tensor) -> Tensor:
-        return linear(x).view(len(x), self.heads, -1)  # N, H, D
+        return linear(x).to(self.dtype).view(len(x), self.heads, -1)  # N, H, D
 
     def finish(self, x: Tensor, attended: Tensor) -> Tensor:
-        return self.norm(self.out(attended.reshape(x.shape)).add_(x))
+        return self.norm(self.out(attended.reshape(x.shape).to(x.dtype)).add_(x))
 
 
 class _Layer:
@@ -83,9 +84,8 @@ class Bart:
         self.decoder = _Stack(weights, "decoder", config, words)
         self.output = weights.output(words)
         heads = config.decoder_attention_heads
-        self.caches = Caches(
-            Shape(config.decoder_layers, heads, config.d_model // heads), words.dtype, words.device
-        )
+        shape = Shape(config.decoder_layers, heads, config.d_model // heads)
+        self.caches = Caches(shape, self.placement.attention_dtype, words.device)
         if sample and self.placement.precision == "int8":
             sample = sample[: len(self.encoder.positions)]
             cache = self.allocate([len(sample)], beams=1, length=len(sample))
@@ -120,7 +120,7 @@ class Bart:
         groups = list(_packs(pack, attending))
         sizes = [sum(map(len, group)) for group in groups]
         masks = [
-            owner[:, None] == owner if len(group) > 1 else None
+            (owner[:, None] == owner).to(self.caches.dtype).log() if len(group) > 1 else None
             for group, owner in zip(groups, owners.split(sizes), strict=True)
         ]
         x = self.encoder.embed(tokens, places)
@@ -130,7 +130,7 @@ class Bart:
                 own.project(p, x).transpose(0, 1)[None].split(sizes, 2)
                 for p in (own.query, own.key, own.value)
             )
-            attended = [part[0].transpose(0, 1) for part in map(scaled_dot_product_attention, q, k, v, masks)]
+            attended = [part[0].transpose(0, 1) for part in map(attention, q, k, v, masks)]
             x = layer.feed_forward(own.finish(x, _joined(attended)))
         return x
 
@@ -167,12 +167,12 @@ class Bart:
     def _static_states(self, lease: Lease, views: int, width: int, seen: int, feed: np.ndarray) -> Tensor:
         """The same pass, padded to the shape of a graph. Padding writes to the cache's spare place."""
         cache = lease.whole.first(bucket(views, _LEAST_VIEWS))
-        rows, length = cache.target.shape[2], cache.target.shape[4]
+        rows, length = cache.lineage.flatten(0, 1).shape
         seen = min(bucket(seen, _LEAST_SEEN), length)
         padded = np.zeros((4, rows * width), np.int64)
         padded[2], padded[3] = length - 1, np.arange(rows * width)
         padded[:, feed[3]] = feed
-        key = self.decoder, cache.source.shape, cache.target.shape, seen
+        key = self.decoder, cache.source.shape, cache.lineage.shape, seen
         states = lease.workspace.run(
             key, partial(self._forward, cache, width, seen), torch.from_numpy(padded)
         )
@@ -183,27 +183,30 @@ class Bart:
     def _forward(self, cache: Cache, width: int, seen: int, feed: Tensor) -> Tensor:
         """`feed` is 4, N: each token, its position, its place in the cache, and its cell among the R * W."""
         tokens, position, place, cell = feed
-        rows, row = cache.target.shape[2], cell // width
+        views, beams, _ = cache.lineage.shape
+        rows, view, slot = views * beams, cell // (width * beams), place * beams + cell // width % beams
         full = len(tokens) == rows * width
 
         def pad(x: Tensor) -> Tensor:
             return x if full else x.new_zeros(rows * width, *x.shape[1:]).index_copy_(0, cell, x)
 
-        def attend(attention: _Attention, x: Tensor, memory: Tensor, bias: Tensor) -> Tensor:
-            query = pad(attention.project(attention.query, x))
-            grouped = query.view(len(bias), -1, *query.shape[1:]).transpose(1, 2)  # beams share a source
-            attended = scaled_dot_product_attention(grouped, memory[0], memory[1], bias)
+        def attend(part: _Attention, x: Tensor, memory: Tensor, bias: Tensor) -> Tensor:
+            query = pad(part.project(part.query, x))
+            grouped = query.view(views, -1, *query.shape[1:]).transpose(1, 2)
+            attended = attention(grouped, memory[0], memory[1], bias)
             attended = attended.transpose(1, 2).reshape(query.shape)
-            return attention.finish(x, attended if full else attended[cell])
+            return part.finish(x, attended if full else attended[cell])
 
         x = self.decoder.embed(tokens, position)
-        causal = torch.arange(seen, device=x.device) <= pad(position).view(rows, 1, width, 1)
+        causal = torch.arange(seen, device=x.device)[:, None] <= pad(position).view(views, beams, width, 1, 1)
+        inherited = cache.lineage[:, :, None, :seen, None] == torch.arange(beams, device=x.device)
+        own_mask = (causal & inherited).view(views, 1, beams * width, seen * beams)
         # Given a mask, attention would make this of it in every layer.
-        own_bias, cross_bias = (mask.to(x.dtype).log() for mask in (causal, cache.source_mask))
+        own_bias, cross_bias = (mask.to(cache.source.dtype).log() for mask in (own_mask, cache.source_mask))
         for layer, target, source in zip(self.decoder.layers, cache.target, cache.source, strict=True):
-            target[0, row, :, place] = layer.own.project(layer.own.key, x)
-            target[1, row, :, place] = layer.own.project(layer.own.value, x)
-            x = attend(layer.own, x, target[:, :, :, :seen], own_bias)
+            target[0, view, :, slot] = layer.own.project(layer.own.key, x)
+            target[1, view, :, slot] = layer.own.project(layer.own.value, x)
+            x = attend(layer.own, x, target[:, :, :, : seen * beams], own_bias)
             x = layer.feed_forward(attend(layer.cross, x, source, cross_bias))
         return x
 

@@ -1,6 +1,6 @@
 """The keys and values that the decoder attends to.
 
-Shapes: S source tokens, V views, R = V * beams rows, H heads of size D.
+Shapes: S source tokens, T output tokens, V views of B beams, H heads of size D.
 """
 
 import os
@@ -26,35 +26,42 @@ class Shape(NamedTuple):
 
 @dataclass
 class Cache:
-    """Keys and values, allocated once. The source's are held per view, and shared by its beams."""
+    """Keys and values, allocated once and never reordered. A view's beams share them.
+
+    Each beam writes to its own slot at each position, and reads the slots of the beams that it continues.
+    """
 
     source: Tensor  # layers, 2, V, H, S, D
     source_mask: Tensor  # V, 1, 1, S
-    target: Tensor  # layers, 2, R, H, longest output, D
+    target: Tensor  # layers, 2, V, H, T * B, D
+    lineage: Tensor  # V, B, T: whose slot a beam reads at each position
     beams: int
     lease: "Lease | None" = None
 
     def first(self, views: int) -> "Cache":
-        source, target = self.source[:, :, :views], self.target[:, :, : views * self.beams]
-        return replace(self, source=source, source_mask=self.source_mask[:views], target=target)
+        return replace(
+            self,
+            source=self.source[:, :, :views],
+            source_mask=self.source_mask[:views],
+            target=self.target[:, :, :views],
+            lineage=self.lineage[:views],
+        )
 
     def drop(self, view: int, length: int) -> None:
         """Give a finished view's place to the last one, so that the live views stay in one block."""
-        last, beams = len(self.source_mask) - 1, self.beams
+        last = len(self.source_mask) - 1
         if view != last:
-            self.source[:, :, view] = self.source[:, :, last]
-            self.source_mask[view] = self.source_mask[last]
-            moved = self.target[:, :, last * beams :, :, :length]
-            self.target[:, :, view * beams : (view + 1) * beams, :, :length] = moved
-        left = self.first(last)
-        self.source, self.source_mask, self.target = left.source, left.source_mask, left.target
+            for held in (self.source, self.target[:, :, :, :, : length * self.beams]):
+                held[:, :, view] = held[:, :, last]
+            for held in (self.source_mask, self.lineage):
+                held[view] = held[last]
+        vars(self).update(vars(self.first(last)))
 
     def follow(self, parents: list[int], length: int) -> None:
-        """Give each row the past of the row that it continues."""
-        if moves := [(row, parent) for row, parent in enumerate(parents) if row != parent]:
-            rows, origins = indices(moves, self.target.device).T
-            past = self.target[:, :, :, :, :length]
-            past[:, :, rows] = past[:, :, origins]
+        """Give each beam the past of the one that it continues. `length` positions have been written."""
+        if self.beams > 1:
+            past = self.lineage.flatten(0, 1)[:, :length]
+            past.copy_(past[indices(parents, past.device)])
 
 
 @dataclass
@@ -74,30 +81,30 @@ class Caches:
         self.idle: dict[str, Workspace] = {}  # one at most, so that memory is bounded
 
     def allocate(self, source_lengths: list[int], beams: int, length: int) -> Cache:
-        layers, heads, size = self.shape
         if not self.static:
-
-            def zeros(rows: int, tokens: int) -> Tensor:
-                return torch.zeros(layers, 2, rows, heads, tokens, size, dtype=self.dtype, device=self.device)
-
-            views, longest = len(source_lengths), max(source_lengths)
-            mask = self._mask(source_lengths, longest)
-            return Cache(zeros(views, longest), mask, zeros(views * beams, length), beams)
-
-        workspace = self.idle.pop("latest", None) or Workspace(self.device)
-
-        def buffer(name: str, rows: int, tokens: int) -> Tensor:
-            # Rows lie outermost, so that a row's address does not depend on how many there are.
-            return workspace.zeros(name, (rows, layers, 2, heads, tokens, size), self.dtype).movedim(0, 2)
-
-        views, longest = bucket(len(source_lengths)), bucket(max(source_lengths), _LEAST_SOURCE)
-        mask = workspace.zeros("mask", (views, 1, 1, longest), torch.bool)
-        mask.copy_(self._mask(source_lengths + [1] * (views - len(source_lengths)), longest))
-        length = (length // _ALIGNMENT + 1) * _ALIGNMENT  # at least the last place is spare
-        whole = Cache(buffer("source", views, longest), mask, buffer("target", views * beams, length), beams)
+            return self._cache(Workspace(self.device), source_lengths, max(source_lengths), beams, length)
+        workspace, views = self.idle.pop("latest", None) or Workspace(self.device), len(source_lengths)
+        whole = self._cache(
+            workspace,
+            source_lengths + [1] * (bucket(views) - views),
+            bucket(max(source_lengths), _LEAST_SOURCE),
+            beams,
+            (length // _ALIGNMENT + 1) * _ALIGNMENT,  # at least the last position is spare
+        )
         lease = Lease(workspace, whole)
         weakref.finalize(lease, self.idle.__setitem__, "latest", workspace)
-        return replace(whole.first(len(source_lengths)), lease=lease)
+        return replace(whole.first(views), lease=lease)
 
-    def _mask(self, lengths: list[int], longest: int) -> Tensor:
-        return torch.arange(longest, device=self.device) < indices(lengths, self.device)[:, None, None, None]
+    def _cache(self, space: Workspace, lengths: list[int], longest: int, beams: int, length: int) -> Cache:
+        views, (layers, heads, size), device = len(lengths), self.shape, self.device
+
+        def buffer(name: str, tokens: int) -> Tensor:
+            if self.static:  # views lie outermost, so that one's address does not depend on their number
+                return space.zeros(name, (views, layers, 2, heads, tokens, size), self.dtype).movedim(0, 2)
+            return space.zeros(name, (layers, 2, views, heads, tokens, size), self.dtype)
+
+        mask = space.zeros("mask", (views, 1, 1, longest), torch.bool)
+        mask.copy_(torch.arange(longest, device=device) < indices(lengths, device)[:, None, None, None])
+        lineage = space.zeros("lineage", (views, beams, length), torch.int64)
+        lineage.copy_(torch.arange(beams, device=device)[:, None])
+        return Cache(buffer("source", longest), mask, buffer("target", length * beams), lineage, beams)

@@ -43,7 +43,7 @@ def decode(
         logits = model.step(cache, [row for feed in feeds for row in feed], starts)
         chosen = advance_all([search for _, search in live], logits, [sum(map(len, feed)) for feed in feeds])
         parents = [slot * rules.beams + beam for slot, beams in enumerate(chosen) for beam in beams]
-        length = max(len(search.tokens) for _, search in live)
+        length = max(search.known for _, search in live)
         cache.follow(parents, length)
         yield [Step(index, list(search.tokens), search.done) for index, search in live]
         for slot in reversed(range(len(live))):

@@ -22,6 +22,11 @@ class Placement:
         """The type of the activations. With int8, only the matrix products are in integers."""
         return _DTYPES[self.precision]
 
+    @property
+    def attention_dtype(self) -> torch.dtype:
+        """The type of the queries, keys and values."""
+        return torch.bfloat16 if self.precision == "int8" and _processor_has("avx512_bf16") else self.dtype
+
 
 def choose_placement() -> Placement:
     """The fastest device and precision here, unless GISTLAB_DEVICE or GISTLAB_PRECISION says otherwise."""
@@ -46,11 +51,17 @@ def indices(numbers: ArrayLike, device: torch.device) -> torch.Tensor:
 def _precisions(device: torch.device) -> list[str]:
     """Those that the device can run, fastest first. Without hardware support, bf16 is the slowest."""
     if device.type == "cuda":
-        native_bf16, int8 = torch.cuda.is_bf16_supported(including_emulation=False), []
+        bf16_first, int8 = torch.cuda.is_bf16_supported(including_emulation=False), False
     elif device.type == "cpu":
-        has = torch.cpu.get_capabilities()
-        native_bf16 = bool(has.get("avx512_bf16") or has.get("amx_bf16"))
-        int8 = ["int8"] if has.get("avx2") and "fbgemm" in torch.backends.quantized.supported_engines else []
+        bf16_first = _processor_has("amx_bf16")  # without AMX's tiles, int8 outruns even native bf16
+        int8 = _processor_has("avx2") and "fbgemm" in torch.backends.quantized.supported_engines
     else:
-        native_bf16, int8 = False, []
-    return ["bf16", *int8, "fp32"] if native_bf16 else [*int8, "fp32", "bf16"]
+        bf16_first, int8 = False, False
+    others = ["int8", "fp32"] if int8 else ["fp32"]
+    return ["bf16", *others] if bf16_first else [*others, "bf16"]
+
+
+def _processor_has(instructions: str) -> bool:
+    """Whether torch may use them, which ATEN_CPU_CAPABILITY=avx2 forbids for the newer ones."""
+    allowed = instructions == "avx2" or torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return allowed and bool(torch.cpu.get_capabilities().get(instructions))

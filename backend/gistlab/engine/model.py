@@ -19,7 +19,7 @@ from gistlab.errors import ModelError
 if TYPE_CHECKING:
     from gistlab.engine.network import Network
 
-_CACHE_FORMAT = 1  # raise it when a change to the engine changes what is written
+_CACHE_FORMAT = 2  # raise it when a change to the engine changes what is written
 _UNSTATED_INPUT_LIMIT = 512
 # Typical prose, from which int8 takes the range of each channel.
 _SAMPLE = (
@@ -120,7 +120,7 @@ class Model:
         A dataset run passes many documents' texts at once, which fills a GPU's batches. With `stream` off,
         an output stays empty until it is done.
         """
-        keys = [output_key((_CACHE_FORMAT, *self.version, decoding), text) for text in texts]
+        keys = [output_key((*self.version, decoding), text) for text in texts]
         with open_outputs() as cache:
             outputs = [
                 Output() if (text := cache.get(key)) is None else Output(text, True, True) for key in keys
@@ -167,8 +167,7 @@ def load_model(name: str) -> Model:
 _kept = lru_cache(maxsize=2)(Model)  # the backbone and one advisor
 
 
-def _version(folder: Path) -> tuple[str, list[str | None]]:
-    """All that decides a model's outputs, beside their inputs."""
-    return checkpoint.fingerprint(folder), [
-        os.environ.get(f"GISTLAB_{name}") for name in ("DEVICE", "PRECISION")
-    ]
+def _version(folder: Path) -> tuple[int | str | None, ...]:
+    """What decides a model's outputs, beside their inputs and the rounding of this kind of processor."""
+    placement = (os.environ.get(f"GISTLAB_{name}") for name in ("DEVICE", "PRECISION"))
+    return _CACHE_FORMAT, checkpoint.fingerprint(folder), *placement

@@ -5,7 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gistlab.errors import GistlabError
 from gistlab.factorsum.analysis import Analysis, Reading, Wishes
-from gistlab.factorsum.guidance import Texts
+from gistlab.factorsum.guidance import Texts, reads
 from gistlab.factorsum.options import MAX_ROUNDS, NO_MODEL, Options
 from gistlab.factorsum.summary import caveats
 from gistlab.settings import DEFAULT_MODEL
@@ -101,7 +101,7 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
     reading = remember("reading", given.text, lambda: Reading(given.text))
     marks = remember("marks", reading, Marks)
     advised: set[str] = remember("advised", reading, set)  # the advisors that were asked about this document
-    if chosen_guidance() == "advisor":
+    if reads(chosen_guidance()) == "advisor":
         advised.add(advisor)
 
     with status:

@@ -12,7 +12,7 @@ import streamlit as st
 from gistlab.factorsum.analysis import Analysis, Wishes
 from gistlab.factorsum.candidates import Candidate
 from gistlab.factorsum.curves import budget_grid, curves
-from gistlab.factorsum.guidance import GUIDANCES
+from gistlab.factorsum.guidance import GUIDANCES, MISSING
 from gistlab.factorsum.options import MAX_BUDGET
 from gistlab.factorsum.summary import USES_REFERENCE, starting_budget
 from gistlab.text.abbreviations import definitions, unexplained
@@ -21,11 +21,6 @@ from pages.widgets.common import component, remember
 
 _KEY = "explorer"
 _PARAGRAPH_SENTENCES = 30  # at most, so that the browser can skip what is off screen
-_MISSING = {
-    "advisor": "The advisor's line appears once the model has written its summary.",
-    "own": "Type your own text or keywords in the sidebar.",
-    "reference": "Paste a reference in the sidebar.",
-}
 
 
 @dataclass
@@ -135,8 +130,8 @@ def _lines(
         {
             "name": name,
             "label": guidance.label,
-            "about": guidance.about if name in lines else _MISSING[name],
-            "note": USES_REFERENCE if name == "reference" else "",
+            "about": guidance.about if name in lines else MISSING[str(guidance.reads)],
+            "note": USES_REFERENCE if guidance.reads == "reference" else "",
             "colour": number,
             "points": [vars(point) for point in lines.get(name, ())],
         }

@@ -5,12 +5,14 @@ Its tokenizer and weights are loaded when first needed, so that cached outputs c
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from cachetools import LRUCache
 
 from gistlab.engine import checkpoint
 from gistlab.engine.outputs import open_outputs, output_key
@@ -50,6 +52,7 @@ class Model:
         with self.loading():
             self.folder = checkpoint.fetch(name)
         self.version = _version(self.folder)
+        self.built_on: LRUCache[Hashable, Any] = LRUCache(2)  # what shares its weights, and so goes with it
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -74,6 +77,11 @@ class Model:
             from transformers import AutoConfig
 
             return AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+
+    @property
+    def batch_size(self) -> int:
+        """How many texts it writes at once. Until its weights have had to be loaded, one."""
+        return self.network.batch_size if "network" in vars(self) else 1
 
     @cached_property
     def input_limit(self) -> int:

@@ -1,6 +1,6 @@
 """FactorSum over a dataset: each record's summary or its error, and the paper's fitted budget correction."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TypeVar
 from gistlab.errors import InputError
 from gistlab.factorsum.options import Options
 from gistlab.factorsum.summary import Summary, write_summary
+from gistlab.factorsum.views import with_views_ahead
 from gistlab.text.datasets import BadRecord, Record, read_dataset
 from gistlab.text.words import count_words
 
@@ -26,14 +27,15 @@ def summarize_dataset(
         isinstance(record, Record) and options.advisor in record.summaries
         for record in islice(read_dataset(path), _LOOK_AHEAD)
     )
-    yield from each_record(path, limit, lambda record: _summarize_record(record, options, advisor_is_key))
+    records = with_views_ahead(islice(read_dataset(path), limit), options)
+    yield from each_record(path, records, lambda record: _summarize_record(record, options, advisor_is_key))
 
 
 def each_record(
-    path: Path, limit: int | None, summarize: Callable[[Record], Result]
+    path: Path, records: Iterable[Record | BadRecord], summarize: Callable[[Record], Result]
 ) -> Iterator[tuple[Record, Result] | BadRecord]:
     """A record that cannot be summarized does not stop the others."""
-    for record in islice(read_dataset(path), limit):
+    for record in records:
         if isinstance(record, BadRecord):
             yield record
             continue

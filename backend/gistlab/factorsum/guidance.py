@@ -5,6 +5,7 @@ A worth has a row for each n-gram and a column for each use of it: what the summ
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.special import gammainc
@@ -34,19 +35,34 @@ class Texts:
     reference: str | None = None
 
 
+Known = Literal["own", "advisor", "reference"]
+# What to do when a guidance's text is not known.
+MISSING = {
+    "advisor": "The advisor's line appears once the model has written its summary.",
+    "own": "Type your own text or keywords in the sidebar.",
+    "reference": "Paste a reference in the sidebar.",
+}
+
+
 @dataclass(frozen=True)
 class Guidance:
     label: str
     about: str
     # What it starts from: the `predicted` worth, the `consensus`, or nothing but the `views`' sentences.
     base: str = "predicted"
-    # The text that it adds, from the source, the known texts and the budget. None if that is not known.
-    text: Callable[[Source, Texts, int], str | None] = lambda source, texts, budget: ""
+    reads: Known | None = None  # it is given this one of the `Texts`, and no other
+    # The text that it adds, from the source, the text that it reads and the budget.
+    steer: Callable[[Source, str, int], str] = lambda source, read, budget: read
     strength: float = 0.075  # what each word of that text is worth
     in_paper: bool = True
 
+    def text(self, source: Source, texts: Texts, budget: int) -> str | None:
+        """None if what it reads is not known."""
+        read = getattr(texts, self.reads) if self.reads else ""
+        return None if read is None else self.steer(source, read, budget)
 
-def lead(source: Source, texts: Texts, budget: int) -> str:
+
+def lead(source: Source, read: str, budget: int) -> str:
     """The fewest opening sentences that reach the budget."""
     opening = []
     for sentence in source.document.sentences:
@@ -68,20 +84,21 @@ GUIDANCES = {
         in_paper=False,
     ),
     "none": Guidance("None", "The views' sentences, chosen by the budget alone.", "views"),
-    "lead": Guidance("Lead", "Steered towards the document's opening.", text=lead),
-    "advisor": Guidance(
-        "Advisor", "Steered towards another model's summary.", text=lambda _, texts, __: texts.advisor
-    ),
-    "own": Guidance(
-        "Your words", "Steered towards your own text or keywords.", text=lambda _, texts, __: texts.own
-    ),
+    "lead": Guidance("Lead", "Steered towards the document's opening.", steer=lead),
+    "advisor": Guidance("Advisor", "Steered towards another model's summary.", reads="advisor"),
+    "own": Guidance("Your words", "Steered towards your own text or keywords.", reads="own"),
     "reference": Guidance(
         "Reference",
         "Steered towards the reference, so its score is not a fair one.",
-        text=lambda _, texts, __: texts.reference,
+        reads="reference",
         strength=0.25,
     ),
 }
+
+
+def reads(name: str | None) -> Known | None:
+    """The text that the guidance of this name reads, if there is such a guidance."""
+    return GUIDANCES[name].reads if name in GUIDANCES else None
 
 
 def importance(keys: Keys) -> Floats:

@@ -1,11 +1,12 @@
 """Every setting of a summary, in one frozen object."""
 
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Literal
 
 from gistlab.errors import InputError
+from gistlab.factorsum.guidance import reads
 from gistlab.settings import DEFAULT_MODEL
 
 NO_MODEL = "none"
@@ -37,8 +38,7 @@ class Options:
     sampling: float = SAMPLING_FACTOR  # the share of the sentences in each of the paper's views
 
     def __post_init__(self) -> None:
-        if isinstance(self.model, Path):
-            object.__setattr__(self, "model", str(self.model))
+        object.__setattr__(self, "model", model_name(self.model))
         if self.budget not in (None, "advisor", "reference") and not is_whole(self.budget, MAX_BUDGET):
             raise InputError(
                 f"The budget must be a whole number of words from 1 to {MAX_BUDGET:,}, "
@@ -48,8 +48,7 @@ class Options:
             raise InputError(f"The number of views must be from 1 to {MAX_VIEWS:,}, and not {self.views}.")
         if not is_whole(self.rounds, MAX_ROUNDS):
             raise InputError(f"The number of rounds must be from 1 to {MAX_ROUNDS}, and not {self.rounds}.")
-        if not 0 <= self.weight <= MAX_WEIGHT:
-            raise InputError(f"The weight must be from 0 to {MAX_WEIGHT:g}, and not {self.weight}.")
+        check_weight(self.weight, MAX_WEIGHT, "The weight")
         if not 0 < self.sampling <= 1:
             raise InputError(f"The sampling factor must be above 0 and at most 1, and not {self.sampling}.")
         if self.budget_correction and not self.paper:
@@ -58,8 +57,6 @@ class Options:
             )
         if self.guidance_text is not None and self.guidance not in (None, "own"):
             raise InputError(f"Give either your own guidance text or the {self.guidance} guidance, not both.")
-        if not isinstance(self.model, str) or not self.model.strip():
-            raise InputError(f"Name a model, or {NO_MODEL} to use the document's own sentences.")
 
     @property
     def guidance_name(self) -> str:
@@ -68,11 +65,22 @@ class Options:
         return self.guidance or ("none" if self.paper else "predicted")
 
     def needs(self, text: Literal["advisor", "reference"]) -> bool:
-        return text in (self.budget, self.guidance)
+        return text in (self.budget, reads(self.guidance))
 
 
 def default_budget(source_words: int, usual: int = DEFAULT_BUDGET) -> int:
     return max(1, min(usual, int(DEFAULT_SHARE * source_words)))
+
+
+def model_name(model: object) -> str:
+    if not isinstance(model, str | Path) or not str(model).strip():
+        raise InputError(f"Name a model, or {NO_MODEL} to use the source's own sentences.")
+    return str(model)
+
+
+def check_weight(weight: object, most: float, name: str) -> None:
+    if not isinstance(weight, Real) or not 0 <= float(weight) <= most:
+        raise InputError(f"{name} must be from 0 to {most:g}, and not {weight!r}.")
 
 
 def is_whole(value: object, most: int) -> bool:

@@ -18,6 +18,7 @@ from scipy.special import expit
 from gistlab.errors import ModelError
 from gistlab.factorsum.features import Features, Floats, describe
 from gistlab.factorsum.lexicon import CUE_WORDS, Lexicon
+from gistlab.saving import replacing
 
 SHIPPED = Path(__file__).with_name("weights")
 FILE_NAME = "guidance.safetensors"
@@ -119,21 +120,25 @@ class Predictor:
         tensors = {f"lexicon.{name}": array for name, array in vars(self.lexicon).items()}
         for number, member in enumerate(self.members):
             tensors |= {f"{number}.{name}": array.astype(np.float16) for name, array in member.items()}
-        partial = folder / f"{FILE_NAME}.partial"
-        save_file(tensors, partial, {"format": self.kind.format})
-        return partial.replace(folder / FILE_NAME)
+        with replacing(folder / FILE_NAME) as partial:
+            save_file(tensors, partial, {"format": self.kind.format})
+        return folder / FILE_NAME
+
+
+def load_predictor(folder: Path, kind: Kind = FOR_DOCUMENTS) -> Predictor:
+    try:
+        return _load(folder, kind, (folder / FILE_NAME).stat().st_mtime_ns)
+    except (OSError, SafetensorError, KeyError, ValueError) as error:
+        raise ModelError(f"{folder} holds no {FILE_NAME} that `{kind.command}` wrote.") from error
 
 
 @lru_cache(maxsize=4)
-def load_predictor(folder: Path, kind: Kind = FOR_DOCUMENTS) -> Predictor:
+def _load(folder: Path, kind: Kind, written: int) -> Predictor:
     parts: dict[str, dict[str, Any]] = {}
-    try:
-        with safe_open(folder / FILE_NAME, "np") as file:
-            if file.metadata() != {"format": kind.format}:
-                raise ValueError("another format")
-        for key, array in load_file(folder / FILE_NAME).items():
-            owner, name = key.split(".")
-            parts.setdefault(owner, {})[name] = array if owner == "lexicon" else array.astype(np.float32)
-        return Predictor(Lexicon(**parts.pop("lexicon")), [parts[number] for number in sorted(parts)], kind)
-    except (OSError, SafetensorError, KeyError, ValueError) as error:
-        raise ModelError(f"{folder} holds no {FILE_NAME} that `{kind.command}` wrote.") from error
+    with safe_open(folder / FILE_NAME, "np") as file:
+        if file.metadata() != {"format": kind.format}:
+            raise ValueError("another format")
+    for key, array in load_file(folder / FILE_NAME).items():
+        owner, name = key.split(".")
+        parts.setdefault(owner, {})[name] = array if owner == "lexicon" else array.astype(np.float32)
+    return Predictor(Lexicon(**parts.pop("lexicon")), [parts[number] for number in sorted(parts)], kind)

@@ -22,6 +22,7 @@ from gistlab.text.sentences import Span
 from gistlab.text.words import count_words
 
 USES_REFERENCE = "This summary was made by looking at the reference, so its scores are not a fair test."
+UNCHECKED = "The paper's method does not check the model's sentences against the source."
 
 Progress = Callable[[str, int, int], None]  # what is being written, how many are done, and of how many
 
@@ -152,7 +153,7 @@ def check_options(options: Options) -> None:
     if name not in offered:
         whose = "With the paper's method, the" if options.paper else "The"
         raise InputError(f"{whose} guidance must be one of {', '.join(offered)}, and not {name}.")
-    if name == "own":
+    if GUIDANCES[name].reads == "own":
         check_document(options.guidance_text or "", "Your own guidance text")
     if options.needs("advisor") and (options.advisor or options.model) == NO_MODEL:
         raise InputError("These settings need an advisor: name a model, or one of a dataset's summaries.")
@@ -160,15 +161,23 @@ def check_options(options: Options) -> None:
 
 def caveats(options: Options, reading: Reading) -> list[str]:
     """What a reader of the summary should be told."""
+    return notes_on_settings(options) + _notes_on_text(options, reading.source)
+
+
+def notes_on_settings(options: Options) -> list[str]:
+    """The caveats that hold for every document."""
     notes = [USES_REFERENCE] if options.needs("reference") else []
     if options.paper and options.model != NO_MODEL:
-        notes.append("The paper's method does not check the model's sentences against the source.")
+        notes.append(UNCHECKED)
     if options.paper and options.model == DEFAULT_MODEL:
         notes.append(f"Unlike the paper's model, {DEFAULT_MODEL} was not trained on views.")
     if options.advisor and not options.needs("advisor"):
         notes.append("The advisor was not used, since neither the guidance nor the budget asks for it.")
-    source = reading.source
-    notes += language_notes(source)
+    return notes
+
+
+def _notes_on_text(options: Options, source: Source) -> list[str]:
+    notes = language_notes(source)
     if (
         4 * sum(count_words(sentence.text) for sentence in source.document.sentences)
         < 3 * source.document.words

@@ -2,13 +2,17 @@
 
 import heapq
 import random
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count, islice
 
 from gistlab.engine.model import Decoding, Model, load_model
-from gistlab.factorsum.options import SAMPLING_FACTOR, Options
-from gistlab.text.document import Document
+from gistlab.errors import InputError
+from gistlab.factorsum.options import NO_MODEL, SAMPLING_FACTOR, Options
+from gistlab.text.datasets import BadRecord, Record
+from gistlab.text.document import Document, parse_document
 
 PAPER_VIEWS = 20  # n_d
 PAPER_BEAMS = 4
@@ -78,6 +82,31 @@ def write_views(document: Document, options: Options) -> Iterator[list[View]]:
     """The summary views (Equation 2), again and again as they are being written."""
     model = load_model(options.model)
     views = document_views(document, model, options)
-    texts = [" ".join(document.sentences[i].text for i in view) for view in views]
-    for outputs in model.write(texts, Decoding(beams=PAPER_BEAMS if options.paper else 1)):
+    for outputs in model.write(view_texts(document, views), _decoding(options)):
         yield [View(view, *vars(output).values()) for view, output in zip(views, outputs, strict=True)]
+
+
+def view_texts(document: Document, views: Sequence[DocumentView]) -> list[str]:
+    return [" ".join(document.sentences[i].text for i in view) for view in views]
+
+
+def with_views_ahead(records: Iterable[Record | BadRecord], options: Options) -> Iterator[Record | BadRecord]:
+    """The same records. Where a batch holds several documents' views, as on a GPU, they are written together.
+
+    `write_views` then finds them in the model's cache.
+    """
+    records, model = iter(records), None if options.model == NO_MODEL else load_model(options.model)
+    while block := list(islice(records, max(1, model.batch_size // ROUND_VIEWS) if model else 1)):
+        if model and len(block) > 1:
+            texts = []
+            for record in block:
+                if isinstance(record, Record):
+                    with suppress(InputError):  # it is reported when its turn comes
+                        document = parse_document("\n\n".join(record.documents))
+                        texts += view_texts(document, document_views(document, model, options))
+            deque(model.write(texts, _decoding(options), stream=False), maxlen=0)
+        yield from block
+
+
+def _decoding(options: Options) -> Decoding:
+    return Decoding(beams=PAPER_BEAMS if options.paper else 1)

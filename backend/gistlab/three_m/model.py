@@ -2,7 +2,6 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import torch
 from cachetools import LRUCache
@@ -53,9 +52,10 @@ class ThreeM:
         return self.parts.remember(layout, words, minors, design, self.bart.decoder.words)
 
 
-@lru_cache(maxsize=2)
 def load_three_m(backbone: Model, trained: Trained | None) -> ThreeM:
-    return ThreeM(backbone, trained)
+    if trained not in backbone.built_on:
+        backbone.built_on[trained] = ThreeM(backbone, trained)
+    return backbone.built_on[trained]
 
 
 @dataclass(eq=False)

@@ -1,11 +1,11 @@
 """Every setting of a cluster's summary, in one frozen object."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 
 from gistlab.errors import InputError
-from gistlab.factorsum.options import MAX_BUDGET, NO_MODEL, is_whole
+from gistlab.factorsum.options import MAX_BUDGET, NO_MODEL, check_weight, is_whole, model_name
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.three_m.design import PAPER_INPUT_LENGTH, Design
 from gistlab.three_m.stored import Trained
@@ -30,8 +30,7 @@ class ClusterOptions:
     predictor: Path | None = None  # a folder from `gistlab train guidance --clusters`
 
     def __post_init__(self) -> None:
-        if isinstance(self.model, Path):
-            object.__setattr__(self, "model", str(self.model))
+        object.__setattr__(self, "model", model_name(self.model))
         if self.budget is not None and not is_whole(self.budget, MAX_BUDGET):
             raise InputError(
                 f"The budget must be from 1 to {MAX_BUDGET:,} whole words, and not {self.budget!r}."
@@ -42,14 +41,11 @@ class ClusterOptions:
             )
         if self.method not in (None, *METHODS):
             raise InputError(f"The method must be {' or '.join(METHODS)}, and not {self.method!r}.")
-        if not isinstance(self.weight, Real) or not 0 <= self.weight <= 1:
-            raise InputError(f"The main document's weight must be from 0 to 1, and not {self.weight!r}.")
+        check_weight(self.weight, 1, "The main document's weight")
         if self.input_length is not None and not is_whole(self.input_length, 10**9):
             raise InputError(
                 f"The input length must be a whole number of tokens, and not {self.input_length!r}."
             )
-        if not isinstance(self.model, str) or not self.model.strip():
-            raise InputError(f"Name a model, or {NO_MODEL} to use the documents' own sentences.")
         if self.paper and self.method == "blend":
             raise InputError("Blend is not in the paper, whose method is 3m.")
         if self.model == NO_MODEL and (self.method_name == "3m" or self.ablation or self.input_length):

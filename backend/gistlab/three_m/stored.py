@@ -9,6 +9,7 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 
 from gistlab.errors import ModelError
+from gistlab.saving import replacing
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.three_m.design import Design
 
@@ -65,10 +66,6 @@ def save(folder: Path, backbone: str | None, design: Design, **owners: dict[str,
         for owner, named in owners.items()
         for name, tensor in named.items()
     }
-    partial = folder / f"{FILE_NAME}.partial"
-    save_file(
-        tensors,
-        partial,
-        {"format": _FORMAT, "backbone": backbone or "", "design": json.dumps(asdict(design))},
-    )
-    partial.replace(folder / FILE_NAME)
+    facts = {"format": _FORMAT, "backbone": backbone or "", "design": json.dumps(asdict(design))}
+    with replacing(folder / FILE_NAME) as partial:
+        save_file(tensors, partial, facts)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,9 @@ from gistlab.engine.model import Model
 from gistlab.factorsum.batch import each_record
 from gistlab.factorsum.candidates import Candidate
 from gistlab.factorsum.options import NO_MODEL, default_budget
-from gistlab.factorsum.summary import USES_REFERENCE, Progress, language_notes, listed_references
+from gistlab.factorsum.summary import UNCHECKED, USES_REFERENCE, Progress, language_notes, listed_references
 from gistlab.metrics.rouge import Rouge, rouge
-from gistlab.text.datasets import BadRecord, Record
+from gistlab.text.datasets import BadRecord, Record, read_dataset
 from gistlab.text.sentences import Span
 from gistlab.text.words import count_words
 from gistlab.three_m.blend import Blend, arrange
@@ -98,8 +99,9 @@ def summarize_cluster(
 def summarize_clusters(
     path: Path, options: ClusterOptions, limit: int | None = None
 ) -> Iterator[tuple[Record, ClusterSummary] | BadRecord]:
+    records = islice(read_dataset(path), limit)
     return each_record(
-        path, limit, lambda record: write_summary(record.documents, options, record.references)
+        path, records, lambda record: write_summary(record.documents, options, record.references)
     )
 
 
@@ -196,17 +198,22 @@ def describe(writing: Writing, budget: int) -> tuple[str, int, int]:
 
 def caveats(cluster: Cluster, main: int, options: ClusterOptions) -> list[str]:
     """What a reader of the summary should be told."""
-    notes = [USES_REFERENCE] if options.main == "oracle" else []
-    notes += [
+    flaws = [
         _FLAWS[member.flaw].format(number=number + 1, original=(member.original or 0) + 1)
         for number, member in enumerate(cluster.members)
         if member.flaw and number != main
     ]
+    return notes_on_settings(options) + flaws + language_notes(cluster.source)
+
+
+def notes_on_settings(options: ClusterOptions) -> list[str]:
+    """The caveats that hold for every cluster."""
+    notes = [USES_REFERENCE] if options.main == "oracle" else []
     if options.paper:
-        notes.append("The paper's method does not check the model's sentences against the sources.")
+        notes.append(UNCHECKED)
     if options.model != NO_MODEL:
         if (trained := locate(options.model)[1]) is None:
             notes.append(f"3M's own parts have not been trained for {options.model}; see `gistlab train 3m`.")
         elif options.ablation and options.design(trained) != trained.design:
             notes.append("The ablation only switches a part off; the model was not trained again without it.")
-    return notes + language_notes(cluster.source)
+    return notes

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -27,6 +27,11 @@ def read_input(path: Path) -> str:
 
 def print_text(text: str) -> None:
     print(_CONTROL.sub("", text), flush=True)
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print_text("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
 
 
 def print_json(value: object) -> None:

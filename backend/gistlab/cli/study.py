@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from gistlab import settings
 from gistlab.cli import study_results
-from gistlab.cli.console import JsonOption, print_json, print_text, progress_bar, read_input, tell
-from gistlab.cli.study_results import StudyId, open_store, print_table
+from gistlab.cli.console import JsonOption, print_json, print_table, print_text, progress_bar, read_input, tell
+from gistlab.cli.study_results import StudyId, open_store
 
 if TYPE_CHECKING:
     from gistlab.study.tables import StudyRow

@@ -1,13 +1,12 @@
 """`gistlab study export`, `score` and `plan`."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gistlab.cli.console import JsonOption, print_json, print_text, tell
+from gistlab.cli.console import JsonOption, print_json, print_table, print_text, tell
 from gistlab.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,11 +19,6 @@ def open_store() -> "Store":
     from gistlab.study.store import Store
 
     return Store()
-
-
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print_text("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
 
 
 def export(

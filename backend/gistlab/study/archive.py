@@ -5,9 +5,10 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from gistlab.errors import InputError
-from gistlab.study.definition import Choices, Definition, Frozen, State, Text, validating
+from gistlab.study.definition import Choices, Definition, State, Text
 from gistlab.text.encoding import decode
 from gistlab.text.files import naming
+from gistlab.validation import Frozen, validating
 
 
 class Assignment(Frozen):

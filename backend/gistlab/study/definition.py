@@ -1,14 +1,14 @@
 """What a study is: its settings, texts and tasks. It is stored as JSON, so only add fields with defaults."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from gistlab.errors import InputError
+from gistlab.validation import Frozen, validating
 
 MAX_ITEMS = 2_000
 MAX_SYSTEMS = 20
@@ -45,22 +45,6 @@ def tidy(text: Any) -> Any:
 
 
 Text = Annotated[str, BeforeValidator(tidy)]
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", from_attributes=True, allow_inf_nan=False)
-
-
-@contextmanager
-def validating() -> Iterator[None]:
-    """Turn pydantic's report into one sentence."""
-    try:
-        yield
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])).replace("_", " ")
-        cause = first["msg"].removeprefix("Value error, ").rstrip(".")
-        raise InputError(f'"{place}" is not valid: {cause}.' if place else f"{cause}.") from error
 
 
 class Criterion(Frozen):

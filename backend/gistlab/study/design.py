@@ -6,7 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from gistlab.study.definition import Definition, Item, Settings, Task, options_of, validating
+from gistlab.study.definition import Definition, Item, Settings, Task, options_of
+from gistlab.validation import validating
 
 TUPLE_SIZE = 4
 _COPIED_WORDS = 80

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
+from rouge_score.tokenizers import DefaultTokenizer
 
 import gistlab
 from gistlab.metrics.batch import Batch, rouge_of_batch
+from gistlab.metrics.rouge import tokenize
 
 AUTHORITY = RougeScorer(["rouge1", "rouge2", "rougeLsum"], use_stemmer=True)
 pieces = st.sampled_from(
@@ -30,6 +32,11 @@ def test_scores_equal_rouge_scores(summary, reference):
 @given(texts, st.lists(texts, min_size=1, max_size=3))
 def test_of_several_references_each_metric_takes_its_best(summary, references):
     assert_equal(gistlab.rouge(summary, references), AUTHORITY.score_multi(references, summary))
+
+
+def test_stems_equal_rouge_scores(article):
+    text = f"{article} skies dying news innings proceed generously"
+    assert list(tokenize(text)) == DefaultTokenizer(use_stemmer=True).tokenize(text)
 
 
 def test_scores_equal_rouge_scores_on_prose(article, abstract):

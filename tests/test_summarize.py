@@ -171,11 +171,11 @@ def test_impossible_settings_name_their_cause(text, options, cause):
         extract(text, **options)
 
 
-def test_scoring_and_extracting_never_load_torch(article):
+def test_scoring_and_extracting_never_load_torch_or_the_whole_of_nltk(article):
     program = (
         "import sys, gistlab, gistlab.cli.main; assert 'numpy' not in sys.modules; text = sys.stdin.read();"
         "gistlab.rouge(text, gistlab.summarize(text, model='none').summary);"
-        "assert not {'torch', 'transformers', 'streamlit'} & set(sys.modules)"
+        "assert not {'torch', 'transformers', 'streamlit', 'nltk', 'scipy.stats'} & set(sys.modules)"
     )
     assert (
         subprocess.run([sys.executable, "-X", "utf8", "-c", program], input=article.encode()).returncode == 0

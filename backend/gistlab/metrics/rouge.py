@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 
 from gistlab.errors import InputError
-from gistlab.text.words import stem
+from gistlab.text.stems import stem
 
 Tokens = Sequence[str]
 

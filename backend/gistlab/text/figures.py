@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gistlab.text.words import FUNCTION_WORDS, content_terms, stem
+from gistlab.text.stems import stem
+from gistlab.text.words import FUNCTION_WORDS, content_terms
 
 _NAMED = dict(
     zip(

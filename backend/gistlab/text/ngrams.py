@@ -8,7 +8,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from gistlab.text.words import FUNCTION_WORDS, plain_words, stem
+from gistlab.text.stems import stem
+from gistlab.text.words import FUNCTION_WORDS, plain_words
 
 Keys = NDArray[np.uint64]
 Ints = NDArray[np.intp]

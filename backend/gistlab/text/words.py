@@ -1,8 +1,8 @@
 """Words as a word processor counts them, and the stemmed terms by which texts are compared."""
 
 import re
-from collections.abc import Callable
-from functools import cache, lru_cache
+
+from gistlab.text.stems import stem
 
 _LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
 
@@ -32,16 +32,3 @@ def terms(text: str) -> list[str]:
 def content_terms(text: str) -> frozenset[str]:
     """The stems of the words other than "of", "the" and their like."""
     return frozenset(stem(word) for word in plain_words(text) if word not in FUNCTION_WORDS)
-
-
-@lru_cache(maxsize=200_000)
-def stem(word: str) -> str:
-    """The Porter stem. As in ROUGE, a word of up to three letters stays whole."""
-    return _porter()(word) if len(word) > 3 else word
-
-
-@cache
-def _porter() -> Callable[[str], str]:
-    from nltk.stem.porter import PorterStemmer  # slow to import, and not every command stems
-
-    return PorterStemmer().stem

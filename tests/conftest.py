@@ -119,3 +119,9 @@ def page(browser):
     yield tab
     context.close()
     assert not errors
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    """Drawing an experiment's plot takes longer than a small run."""
+    monkeypatch.setattr("gistlab.experiments.export.pictures", lambda *given: (b"", b""))

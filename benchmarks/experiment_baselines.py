@@ -18,7 +18,8 @@ from gistlab.experiments.statistics import Means
 from gistlab.metrics.batch import Batch, rouge_of_batch
 from gistlab.systems.subject import Subject
 from gistlab.text.ngrams import word_key
-from gistlab.text.words import plain_words, stem
+from gistlab.text.stems import stem
+from gistlab.text.words import plain_words
 
 
 class Words:

@@ -4,6 +4,7 @@ import io
 import json
 from pathlib import Path
 
+import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -244,3 +245,14 @@ def test_real_benchmarks_have_no_bad_record(data, name, count):
     records = list(read_dataset(data / f"{name}.jsonl.gz"))
     assert len(records) == count
     assert not any(isinstance(record, BadRecord) for record in records)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.xlsx.gz", "a.parquet", "a.PARQUET.gz"])
+def test_any_table_can_be_a_sheet_of_systems(tmp_path, name):
+    table, path = pandas.DataFrame({"Document": ["It rose."], "mine": ["Up."]}, [7]), tmp_path / name
+    kind = name.split(".")[1].lower().replace("xlsx", "excel")
+    getattr(table, f"to_{kind}")(saved := io.BytesIO())
+    path.write_bytes(gzip.compress(saved.getvalue()) if name.endswith("gz") else saved.getvalue())
+    (record,) = read_dataset(path, sheet=True, name="upload")
+    assert record == Record("1", ("It rose.",), (), {"mine": "Up."})
+    assert record.place.endswith(" of upload")

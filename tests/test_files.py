@@ -96,7 +96,7 @@ def test_a_missing_file_a_folder_and_an_oversized_file_are_named(tmp_path):
 
 
 def test_a_word_file_is_refused_before_it_unpacks_past_the_limit(monkeypatch):
-    monkeypatch.setattr("gistlab.text.docx.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("gistlab.text.office.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         read_document(word_file(RIVER), "a.docx")
 

@@ -6,7 +6,7 @@ from functools import cache
 import streamlit as st
 
 from gistlab.errors import InputError
-from gistlab.text.files import READERS, read_document, read_file
+from gistlab.text.files import DOCUMENT_LABEL, READERS, read_document, read_file
 from gistlab.text.limits import check_cluster, check_document
 from pages.widgets.common import ASSETS, show_problem
 
@@ -37,7 +37,7 @@ def cluster_input() -> Documents:
     # The uploader is emptied once its files are cards, by giving it a new key.
     uploader = f"files {st.session_state.get('uploads', 0)}"
     st.file_uploader(
-        "Text, Markdown, PDF, Word or HTML", type=list(READERS), accept_multiple_files=True, key=uploader,
+        DOCUMENT_LABEL, type=list(READERS), accept_multiple_files=True, key=uploader,
         on_change=_add_files, args=(uploader,),
     )  # fmt: skip
     with st.form("paste", border=False):

@@ -6,7 +6,7 @@ from functools import cache
 import streamlit as st
 
 from gistlab.errors import InputError
-from gistlab.text.files import READERS, read_document, read_file
+from gistlab.text.files import DOCUMENT_LABEL, READERS, read_document, read_file
 from gistlab.text.words import count_words
 from pages.widgets.access import is_researcher
 from pages.widgets.common import ASSETS, remember
@@ -45,7 +45,7 @@ def document_input() -> Given | None:
     if origin == "Paste":
         text = st.text_area("Your text", height=200, key="pasted", persist_state="session")
         return Given(text) if text else None
-    file = st.file_uploader("Text, Markdown, PDF, Word or HTML", type=list(READERS))
+    file = st.file_uploader(DOCUMENT_LABEL, type=list(READERS))
     if file is None:
         return None
     return remember("upload", file.file_id, lambda: Given(read_document(file.getvalue(), file.name)))

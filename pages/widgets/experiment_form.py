@@ -17,7 +17,7 @@ from gistlab.experiments.saved import new_folder, start, write_setup
 from gistlab.experiments.setup import Setup, make_setup, parse_budgets
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.systems.names import variants
-from gistlab.text.datasets import FORMATS
+from gistlab.text.datasets import DATASET_SUFFIXES
 from gistlab.text.files import read_file
 from gistlab.text.sentences import split_sentences
 from pages.widgets.common import ASSETS, remember
@@ -27,7 +27,7 @@ _SAMPLE = "samples.jsonl"
 _SYSTEMS = ["extractive", "lead", "lexrank", "textrank"]
 _BUDGETS = "50:300:25"
 _PEEK = 200  # records, for the names of their summaries
-_TYPES = [*FORMATS, ".txt", ".gz"]
+_TYPES = DATASET_SUFFIXES
 
 Given = UploadedFile | str  # a string is a path, a name on the Hub, or the sample
 

@@ -22,7 +22,7 @@ from gistlab.study.materials import (
     read_records,
     systems_in,
 )
-from gistlab.text.datasets import FORMATS, Record
+from gistlab.text.datasets import DATASET_SUFFIXES, Record
 from pages.widgets.common import remember
 from pages.widgets.model_jobs import Slot, model_version
 from pages.widgets.study_downloads import store
@@ -72,7 +72,7 @@ def new_study() -> None:
         kind: Any = st.segmented_control(
             "Kind", list(KINDS), default="best-worst", required=True, format_func=KINDS.__getitem__
         )
-        file = st.file_uploader("A dataset, or a CSV or Excel sheet", type=[*FORMATS, ".txt", ".gz"])
+        file = st.file_uploader("A dataset, or a CSV or Excel sheet", type=DATASET_SUFFIXES)
         if file is None:
             st.caption(
                 "A sheet has a column named `document`, one column for each system, and optionally `id` and "

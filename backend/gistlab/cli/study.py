@@ -122,7 +122,7 @@ def exclude(
 def import_study(file: Path, as_json: JsonOption = False) -> None:
     """Add a study that was exported as JSON, closed and under a new link."""
     from gistlab.study.archive import read_archive
-    from gistlab.text.files import naming
+    from gistlab.errors import naming
 
     with naming(file):
         data = file.read_bytes()

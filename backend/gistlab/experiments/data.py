@@ -11,7 +11,7 @@ from pathlib import Path
 from gistlab.errors import InputError
 from gistlab.experiments.setup import Setup
 from gistlab.metrics.rouge import blind_spot
-from gistlab.text.datasets import FORMATS, BadRecord, Record, read_dataset
+from gistlab.text.datasets import DATASET_SUFFIXES, BadRecord, Record, read_dataset
 from gistlab.text.sentences import split_sentences
 from gistlab.text.words import count_words
 
@@ -32,7 +32,7 @@ class Survey:
 def is_file(name: str) -> bool:
     """Otherwise it is for the `datasets` library: a name on the Hub, or a folder."""
     path = Path(name).expanduser()
-    return path.is_file() or (not path.is_dir() and path.suffix.lower() in (*FORMATS, ".txt", ".gz"))
+    return path.is_file() or (not path.is_dir() and path.suffix.lower() in DATASET_SUFFIXES)
 
 
 def absolute(name: str) -> str:

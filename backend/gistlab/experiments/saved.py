@@ -7,13 +7,12 @@ import threading
 import time
 from pathlib import Path
 
-from gistlab.errors import InputError
+from gistlab.errors import InputError, naming
 from gistlab.experiments.setup import Setup
 from gistlab.experiments.status import STATE, Status, read_status, write_status
 from gistlab.experiments.store import write_whole
 from gistlab.settings import home
 from gistlab.study.definition import validating
-from gistlab.text.files import naming
 
 SETUP = "setup.json"
 

@@ -14,11 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
-from gistlab.errors import InputError
+from gistlab.errors import InputError, naming
 from gistlab.experiments.data import digest, records
 from gistlab.experiments.plan import FORMAT, Plan
 from gistlab.text.datasets import BadRecord, Record
-from gistlab.text.files import naming
 
 PLAN = "run.json"
 PARTS = "parts"

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from gistlab.errors import InputError
-from gistlab.text.files import naming
-from gistlab.text.rows import Rows, cell_text, field_name, sheet_rows
+from gistlab.errors import InputError, naming
+from gistlab.text.formats import sheet_rows
+from gistlab.text.rows import Rows, cell_text, field_name
 
 Table: TypeAlias = str | PathLike[str] | pd.DataFrame | Iterable[Mapping[str, Any]]
 

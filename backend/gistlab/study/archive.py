@@ -4,10 +4,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from gistlab.errors import InputError
+from gistlab.errors import InputError, naming
 from gistlab.study.definition import Choices, Definition, State, Text
 from gistlab.text.encoding import decode
-from gistlab.text.files import naming
 from gistlab.validation import Frozen, validating
 
 

@@ -3,33 +3,26 @@
 import ast
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gistlab.errors import InputError
-from gistlab.text.files import naming
-from gistlab.text.limits import check_document
-from gistlab.text.rows import (
-    GZIP_ERRORS,
-    Rows,
-    cell_text,
-    field_name,
-    json_lines,
-    json_values,
-    opens_with_array,
-    opens_with_object,
-    parquet_rows,
-    sheet_rows,
-    unpacking,
-)
+from gistlab.errors import InputError, naming
+from gistlab.text.formats import FORMATS, suffix_of
+from gistlab.text.limits import MAX_CHARACTERS, check_document
+from gistlab.text.rows import GZIP_ERRORS, Columns, Rows, cell_text, field_name, opens_with_object, unpacking
+
+# For an uploader.
+DATASET_SUFFIXES = [*FORMATS, ".gz"]
+DATASET_LABEL = " or ".join(", ".join(dict.fromkeys(f.label for f in FORMATS.values())).rsplit(", ", 1))
 
 # The fields that may hold each part of a record. The first that a record has is used.
 ID_FIELDS = ("id", "article_id")
 SOURCE_FIELDS = ("document", "documents", "article_text", "article", "report", "text")
 REFERENCE_FIELDS = ("references", "reference", "abstract_text", "abstract", "summary")
 _FIELDS = {*ID_FIELDS, *SOURCE_FIELDS, *REFERENCE_FIELDS, "summaries"}
+_INDEXES = ("", "Unnamed: 0")
 
 
 @dataclass(frozen=True)
@@ -51,39 +44,19 @@ class BadRecord:
     error: str
 
 
-def _line_rows(path: Path) -> Rows:
-    """A .jsonl file, which may be an array under the wrong name."""
-    return json_values(path) if opens_with_array(path) else json_lines(path)
+def _table_record(row: dict, sheet: bool) -> dict:
+    """A cell may hold a list or a mapping as JSON, or as pandas writes them.
 
-
-def _json_rows(path: Path) -> Rows:
-    """A .json file, which may be JSON lines, or keep its records in a list under some key."""
-    for place, row in json_lines(path) if opens_with_object(path) else json_values(path):
-        members = row.values() if isinstance(row, dict) and not _fields(row).keys() & SOURCE_FIELDS else ()
-        lists = [
-            member
-            for member in members
-            if member and isinstance(member, list) and isinstance(member[0], dict)
-        ]
-        for record in lists[0] if len(lists) == 1 else [row]:
-            yield "" if lists else place, record
-
-
-def _table_rows(path: Path, distinct: bool = False) -> Rows:
-    """A table, whose cells may hold lists and mappings as JSON, or as pandas writes them."""
-    for place, row in sheet_rows(path, _FIELDS, SOURCE_FIELDS, distinct):
-        yield place, {name: _unpack(cell) for name, cell in row.items()} if isinstance(row, dict) else row
-
-
-def _rows_of_systems(path: Path) -> Rows:
-    """A table in which every other column is a system's, but for an index that pandas or R has added."""
-    for place, row in _table_rows(path, distinct=True):
-        if isinstance(row, dict):
-            for name in [name for name in row if field_name(name) not in _FIELDS]:
-                cell = row.pop(name)
-                if name not in ("", "Unnamed: 0") or any(map(str.isalpha, str(cell))):
-                    row[name if name.lower().startswith("summaries.") else f"summaries.{name}"] = cell
-        yield place, row
+    In a sheet, every other column of texts is a system's, but for an index that pandas or R has added.
+    """
+    record = {}
+    for name, cell in row.items():
+        value = _unpack(cell) if isinstance(cell, str) else cell
+        if not sheet or field_name(name) in _FIELDS or name.lower().startswith("summaries."):
+            record[name] = value
+        elif isinstance(cell, str) and (name not in _INDEXES or any(map(str.isalpha, cell))):
+            record[f"summaries.{name}"] = value
+    return record
 
 
 def _unpack(cell: str) -> object:
@@ -100,52 +73,38 @@ def _parse_python(cell: str) -> object:
     return ast.literal_eval(re.sub(string, lambda found: found[1] + ("," if found[2] else ""), cell))
 
 
-FORMATS: dict[str, Callable[[Path], Rows]] = {
-    ".jsonl": _line_rows,
-    ".ndjson": _line_rows,
-    ".json": _json_rows,
-    ".csv": _table_rows,
-    ".tsv": _table_rows,
-    ".xlsx": _table_rows,
-    ".parquet": parquet_rows,
-}
-
-
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def is_dataset(path: Path) -> bool:
     """Whether a file is a dataset, by its name or, for a .txt, by its first line."""
-    if _suffix(path) == ".txt":
-        with suppress(InputError, OSError, *GZIP_ERRORS):
-            return opens_with_object(path)
-    return _suffix(path) in FORMATS
+    if suffix_of(path) != ".txt":
+        return suffix_of(path) in FORMATS
+    with suppress(InputError, OSError, *GZIP_ERRORS):
+        return opens_with_object(path)
+    return False
 
 
-def read_dataset(path: Path, sheet: bool = False) -> Iterator[Record | BadRecord]:
+def read_dataset(path: Path, sheet: bool = False, name: str | None = None) -> Iterator[Record | BadRecord]:
     """Stream a dataset. InputError means that it gave no record at all; any later failure is a BadRecord.
 
-    With `sheet`, a table's columns of unknown names are its `summaries`.
+    With `sheet`, a table's columns of unknown names are its `summaries`. Messages call the file `name`.
     """
-    number = 0
+    number, name = 0, name or str(path)
     try:
-        for number, (place, row) in enumerate(_rows(path, sheet), 1):
-            yield _read_row(row, number, f"record {number}{f' ({place})' if place else ''} of {path}")
+        for number, (place, row) in enumerate(_rows(path, sheet, name), 1):
+            yield _read_row(row, number, f"record {number}{f' ({place})' if place else ''} of {name}")
     except InputError as error:
         if not number:
             raise
         yield BadRecord(str(number + 1), str(error))
     if not number:
-        raise InputError(f"Cannot read {path}: it has no records.")
+        raise InputError(f"Cannot read {name}: it has no records.")
 
 
-def _rows(path: Path, sheet: bool) -> Rows:
-    with naming(path), unpacking():
-        reader = json_lines if _suffix(path) == ".txt" else FORMATS.get(_suffix(path))
-        if reader is None:
+def _rows(path: Path, sheet: bool, name: str) -> Rows:
+    with naming(name), unpacking():
+        if (kind := FORMATS.get(suffix_of(path))) is None:
             raise InputError(f"a dataset's name ends in one of {', '.join(FORMATS)}, with or without .gz.")
-        yield from (_rows_of_systems if sheet and reader is _table_rows else reader)(path)
+        for place, row in kind.rows(path, Columns(_FIELDS, SOURCE_FIELDS, distinct=sheet)):
+            yield place, _table_record(row, sheet) if kind.is_table and isinstance(row, dict) else row
 
 
 def _read_row(row: object, number: int, where: str) -> Record | BadRecord:
@@ -223,6 +182,9 @@ def _summaries(fields: dict[str, object]) -> dict[str, str]:
     if not isinstance(summaries, dict):
         raise InputError('"summaries" must give a text for each system name.')
     # Parquet gives a null for each system that only other records have.
-    return {
-        str(name): _text(text, f"summaries.{name}") for name, text in summaries.items() if text is not None
-    }
+    texts = {str(key): _text(text, f"summaries.{key}") for key, text in summaries.items() if text is not None}
+    if long := [name for name, text in texts.items() if len(text) > MAX_CHARACTERS]:
+        raise InputError(
+            f"its summary by {long[0]} has more than the limit of {MAX_CHARACTERS:,} characters."
+        )
+    return texts

@@ -2,12 +2,10 @@
 
 import io
 import re
-import zipfile
-import zlib
 from typing import Any
 
 from gistlab.errors import InputError
-from gistlab.text.limits import MAX_UNPACKED_BYTES
+from gistlab.text.office import opening_archive
 from gistlab.text.paragraphs import ITEM, join_paragraphs, superscript
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # The container of both encrypted files and the old .doc format.
@@ -33,21 +31,8 @@ def _open(data: bytes) -> Any:
 
     if data.startswith(_COMPOUND_FILE):
         raise InputError("it is encrypted or in the old .doc format, so save it as .docx with no password.")
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) <= MAX_UNPACKED_BYTES:
-                return docx.Document(io.BytesIO(data))
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        KeyError,
-        RuntimeError,
-        SyntaxError,
-        ValueError,
-    ) as error:
-        raise InputError("it is damaged, or is not a Word file.") from error
-    raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+    with opening_archive(io.BytesIO(data), "it is damaged, or is not a Word file."):
+        return docx.Document(io.BytesIO(data))
 
 
 def _is_item(paragraph: Any, style: str) -> bool:

@@ -3,11 +3,10 @@
 A reader raises InputError with the cause alone ("it is empty."), and `naming` puts the file before it.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
-from gistlab.errors import InputError, NoWordsError
+from gistlab.errors import InputError, NoWordsError, naming
 from gistlab.text.docx import read_docx
 from gistlab.text.encoding import decode
 from gistlab.text.limits import MAX_FILE_BYTES, check_document
@@ -32,21 +31,7 @@ READERS: dict[str, Callable[[bytes], str]] = {
     ".htm": read_html,
     ".xhtml": read_html,
 }
-
-
-@contextmanager
-def naming(name: object) -> Iterator[None]:
-    """Turn a failure to read into one sentence that names the file and the cause."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"Cannot read {name}: {error}") from error
-    except FileNotFoundError as error:
-        raise InputError(f"Cannot read {name}: there is no such file.") from error
-    except IsADirectoryError as error:
-        raise InputError(f"Cannot read {name}: it is a folder, not a file.") from error
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {(error.strerror or str(error)).lower()}.") from error
+DOCUMENT_LABEL = "Text, Markdown, PDF, Word or HTML"
 
 
 def read_document(data: bytes, name: str) -> str:

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from gistlab.errors import InputError, NoWordsError
 
 MAX_FILE_BYTES = 50_000_000
-MAX_UNPACKED_BYTES = 200_000_000  # A Word file is a zip archive, and can grow a thousandfold.
+MAX_UNPACKED_BYTES = 200_000_000
 MAX_WORDS = 500_000
 MAX_CHARACTERS = 5_000_000
 MAX_WORD_CHARACTERS = 10_000
 MAX_DOCUMENTS = 200  # in a cluster; together they may have MAX_WORDS
+
+
+def too_large_unpacked() -> InputError:
+    return InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
 
 
 def has_words(text: str) -> bool:

@@ -1,0 +1,129 @@
+"""The rows of CSV, Excel and Parquet tables, each as a mapping from the header's names."""
+
+import csv
+import io
+from collections.abc import Collection
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from gistlab.errors import InputError
+from gistlab.text.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, too_large_unpacked
+from gistlab.text.office import opening_archive
+from gistlab.text.rows import (
+    TOO_LARGE,
+    Columns,
+    Rows,
+    cell_text,
+    field_name,
+    open_bytes,
+    open_text,
+    read_lines,
+)
+
+_TITLE_LINES = 30
+_PARQUET_BATCH = 32  # rows
+
+
+def _check_header(header: list[str], columns: Columns) -> None:
+    names = [name for name in map(field_name, header) if name in columns.known or (name and columns.distinct)]
+    if not any(name in columns.needed for name in names):
+        raise InputError(f"it has no header row with a column named any of {', '.join(columns.needed)}.")
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f'it has two columns named "{repeated}".')
+
+
+def excel_rows(path: Path, columns: Columns) -> Rows:
+    """The first sheet, with each formula's saved value."""
+    import openpyxl
+    from openpyxl.utils.escape import unescape
+
+    with open_bytes(path) as stream:
+        if len(data := stream.read(MAX_UNPACKED_BYTES + 1)) > MAX_UNPACKED_BYTES:
+            raise too_large_unpacked()
+    with (
+        opening_archive(io.BytesIO(data), "it is damaged, has a password, or is not an Excel file."),
+        closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
+    ):
+        sheet = book.worksheets[0]
+        sheet.reset_dimensions()  # Some programs state them wrongly, which would drop rows.
+        rows = ([unescape(cell_text(value)) for value in row] for row in sheet.values)
+        opening = list(islice(rows, _TITLE_LINES)) or [[]]
+        header = max(opening, key=lambda row: sum(field_name(cell) in columns.known for cell in row))
+        above, names = opening.index(header), [cell.strip() for cell in header]
+        _check_header(names, columns)
+        for number, cells in enumerate(chain(opening[above + 1 :], rows), above + 2):
+            yield from _under_header(f"row {number}", names, cells)
+
+
+def _under_header(place: str, header: list[str], cells: list[str]) -> Rows:
+    if "".join(cells[len(header) :]).strip():
+        yield place, InputError(f"it has {len(cells)} cells, but the header has {len(header)}.")
+    elif "".join(cells).strip() and [cell.strip() for cell in cells] != header:
+        yield place, dict(zip(header, cells, strict=False))
+
+
+def csv_rows(path: Path, columns: Columns) -> Rows:
+    """The rows under the header: the early line that has most `known` names, one of them among `needed`."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    with open_text(path) as file:
+        lines = map(_whole_line, read_lines(file))
+        opening = list(islice(lines, _TITLE_LINES))
+        if not "".join(opening).strip():
+            return
+        above, delimiter = _find_header(opening, columns.known)
+        padded = f"{delimiter} " in opening[above]
+        rest = chain(opening[above:], lines)
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=padded, strict=not padded)
+        header = _cells(opening[above], delimiter)
+        _check_header(header, columns)
+        while True:
+            place = f"line {above + reader.line_num + 1}"
+            try:
+                cells = next(reader)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                yield place, InputError(f"its quotation marks do not pair up ({error}).")
+                continue
+            yield from _under_header(place, header, cells)
+
+
+def _whole_line(line: str | InputError) -> str:
+    if isinstance(line, InputError):
+        raise line
+    return line
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+
+
+def _find_header(lines: list[str], known: Collection[str]) -> tuple[int, str]:
+    """The number of lines above the header, and its delimiter."""
+    names = {
+        (above, delimiter): sum(field_name(cell) in known for cell in _cells(line, delimiter))
+        for above, line in enumerate(lines)
+        for delimiter in ",;\t|"
+    }
+    return max(names, key=names.__getitem__)
+
+
+def parquet_rows(path: Path, columns: Columns) -> Rows:
+    import pyarrow
+    import pyarrow.parquet
+
+    with open_bytes(path) as file:
+        try:
+            table = pyarrow.parquet.ParquetFile(file)
+            _check_header(table.schema_arrow.names, columns)
+            groups: list[Any] = list(map(table.metadata.row_group, range(table.num_row_groups)))
+            if any(group.total_byte_size > MAX_FILE_BYTES * max(group.num_rows, 1) for group in groups):
+                raise InputError(TOO_LARGE)
+            batches = table.iter_batches(batch_size=_PARQUET_BATCH)
+            rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
+            for number, row in enumerate(rows, 1):
+                yield f"row {number}", row
+        except (pyarrow.ArrowException, OSError) as error:
+            raise InputError("it is damaged, or is not a Parquet file.") from error

@@ -18,7 +18,8 @@ from pages.widgets.document_input import (
     document_input,
     reference_input,
 )
-from pages.widgets.explorer import Marks, chosen_guidance, explorer, select_guidance
+from pages.widgets.explorer import chosen_guidance, explorer, select_guidance
+from pages.widgets.exploring import Marks
 from pages.widgets.live_views import give_up_jobs, is_writing_views, list_views, live_advice, live_views
 
 VISITOR_ROUNDS = 3

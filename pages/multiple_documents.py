@@ -25,7 +25,7 @@ from pages.widgets.cluster_explorer import (
 from pages.widgets.cluster_input import Documents, cluster_input
 from pages.widgets.common import page_heading, remember, show_problem
 from pages.widgets.document_input import check_visitor, reference_input
-from pages.widgets.explorer import Marks, asked_budget
+from pages.widgets.exploring import Marks, asked_budget
 from pages.widgets.live_three_m import give_up_writing, insides, live_writings
 
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import streamlit as st
 
 from gistlab.factorsum.candidates import Candidate
-from gistlab.factorsum.curves import Point, budget_grid, expected, line, measured
+from gistlab.factorsum.curves import Point, budget_grid
 from gistlab.factorsum.options import MAX_BUDGET
 from gistlab.text.words import count_words
 from gistlab.three_m.blend import Blend
-from gistlab.three_m.features import FOR_CLUSTERS
 from gistlab.three_m.main_document import Main, eligible
 from gistlab.three_m.options import CHOICES_OF_MAIN, ClusterOptions
 from gistlab.three_m.reading import ClusterReading
@@ -20,7 +18,7 @@ from gistlab.three_m.summary import compose
 from gistlab.three_m.writing import Writing
 from pages.widgets.cluster_input import Documents, remove_document
 from pages.widgets.common import component, remember
-from pages.widgets.explorer import Marks, keep_settings, paragraphs_of
+from pages.widgets.exploring import Marks, keep_settings, paragraphs_of
 from pages.widgets.live_three_m import colour_of
 
 _KEY = "cluster"
@@ -182,9 +180,5 @@ def _blend(
     showing: Showing, main: int, written: list[Candidate], budgets: list[int]
 ) -> tuple[list[Candidate], list[Point]]:
     reading, marks, blend = showing.reading, showing.marks, Blend(showing.reading, main, written)
-    if showing.reference:
-        score = measured(blend.pool, showing.reference)
-    else:
-        score = expected(blend.pool, reading.cluster.source.keys, reading.predicted, FOR_CLUSTERS.length)
     choose = blend.chooser(showing.options.weight, marks.pinned, frozenset(marks.banned))
-    return blend.pool.candidates, line(choose, cache(score), budgets)
+    return blend.pool.candidates, blend.curve(choose, showing.reference, budgets)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from gistlab.factorsum.candidates import Candidate, paper_candidates, quoted_candidates, view_candidates
-from gistlab.factorsum.combiner import Chooser, Combiner, ceiling_combiner
+from gistlab.factorsum.combiner import Chooser, Combiner, ceiling_chooser
 from gistlab.factorsum.energy import PaperEnergy
 from gistlab.factorsum.features import Floats
 from gistlab.factorsum.guidance import (
@@ -98,8 +98,8 @@ class Analysis:
                 else self._predicted
             )
         allowed = self._allowed(candidates, wishes)
-        combiner = ceiling_combiner(pool, worth * self._importance, allowed, pool.find(wishes.pinned))
-        return lambda budget: sorted(combiner(budget).choose(budget), key=pool.sentence.__getitem__)
+        choose = ceiling_chooser(pool, worth * self._importance, allowed, pool.find(wishes.pinned))
+        return lambda budget: sorted(choose(budget), key=pool.sentence.__getitem__)
 
     def _paper_chooser(self, guidance: Guidance, wishes: Wishes) -> Chooser:
         pool, allowed, pinned = (
@@ -108,7 +108,7 @@ class Analysis:
             self.pool.find(wishes.pinned),
         )
 
-        @cache
+        @lru_cache(maxsize=1)
         def follower(text: str) -> Chooser:
             guide, sentences = Ngrams.of([text]), split_written(text)
             energy = PaperEnergy(guide.words, patience=len(self.views) or PAPER_VIEWS)

@@ -1,9 +1,17 @@
 """What the combiner minimizes: the paper's energy, and the default's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
+
+_OVERHEAD = 4.0  # words more for each sentence, or fragments would win on their ratio alone
+_USELESS_REST = 20  # fewer words will hold no good sentence, so a choice that leaves them is charged for them
+
+# From a budget to a number for each sentence, and the budget above which those numbers stay the same.
+Ranking = tuple[Callable[[int], Any], float]
 
 
 @dataclass(frozen=True)
@@ -22,41 +30,37 @@ class Energy(Protocol):
 
     def __call__(self, summary: Measures, budget: int) -> Any: ...
 
-    def rank(self, summary: Measures, extended: Measures, budget: int) -> Any:
-        """A number for each sentence that could be added. The lowest is taken, but never infinity."""
+    def ranking(self, summary: Measures, extended: Measures) -> Ranking:
+        """For each sentence that could be added. The lowest is taken, but never infinity."""
 
 
 @dataclass(frozen=True)
 class PaperEnergy:
     guidance_tokens: float  # zero for no content guidance
     patience: int
-    alpha: float = 1.0
-    beta: float = 1.0
 
     def __call__(self, summary: Measures, budget: int) -> Any:
-        """Equation 4."""
+        """Equation 4, with α = β = 1."""
         rouge1 = 2 * summary.overlap / np.maximum(summary.tokens + self.guidance_tokens, 1)
-        return self.alpha * (summary.words / budget - 1) ** 2 - self.beta * rouge1
+        return (summary.words / budget - 1) ** 2 - rouge1
 
-    def rank(self, summary: Measures, extended: Measures, budget: int) -> Any:
-        return self(extended, budget)
+    def ranking(self, summary: Measures, extended: Measures) -> Ranking:
+        return partial(self, extended), np.inf
 
 
-@dataclass(frozen=True)
 class CeilingEnergy:
     """The most overlap that fits in the budget, and of equal overlaps the longest summary."""
 
-    patience: int = 0
-    # Each sentence is charged this many words more, or fragments would win on their ratio alone.
-    overhead: float = 4.0
-    # Fewer words than this will hold no good sentence, so a choice that leaves them is charged for them.
-    useless_rest: int = 20
+    patience = 0
 
     def __call__(self, summary: Measures, budget: int) -> Any:
         return -summary.overlap - 1e-6 * summary.words
 
-    def rank(self, summary: Measures, extended: Measures, budget: int) -> Any:
-        rest = budget - extended.words
-        cost = extended.words - summary.words + self.overhead + rest * (rest < self.useless_rest)
-        change = self(extended, budget) - self(summary, budget)
-        return np.where(rest >= 0, change / np.maximum(cost, 1), np.inf)
+    def ranking(self, summary: Measures, extended: Measures) -> Ranking:
+        change, cost = self(extended, 0) - self(summary, 0), extended.words - summary.words + _OVERHEAD
+
+        def rank(budget: int) -> Any:
+            rest = budget - extended.words
+            return np.where(rest >= 0, change / (cost + abs(rest) * (rest < _USELESS_REST)), np.inf)
+
+        return rank, int(extended.words.max(initial=0)) + _USELESS_REST

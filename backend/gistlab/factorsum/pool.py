@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from gistlab.factorsum.candidates import Candidate
@@ -42,7 +41,7 @@ class Pool:
         quoted = {c.sentence: i for i, c in enumerate(candidates) if not c.generated}
         self.needs = np.array([quoted.get(c.sentence - 1, -1) for c in candidates], np.intp)
         self._plain: dict[int, tuple[str, list[str]]] = {}
-        self._repeats: dict[int, dict[int, bool]] = {}
+        self._repeats: dict[tuple[int, int], bool] = {}
 
     def place(self, keys: Keys, worth: Floats) -> Floats:
         """From a row for each of the keys to a row for each of the pool's."""
@@ -60,11 +59,13 @@ class Pool:
         start, end = self.owner.searchsorted([candidate, candidate + 1])
         return self.row[start:end]
 
-    def redundant(self, candidate: int, others: Ints) -> NDArray[np.bool_]:
-        known, wanted = self._repeats.setdefault(candidate, {}), others.tolist()
-        known |= {other: self._is_redundant(candidate, other) for other in wanted if other not in known}
-        repeats = np.array([known[other] for other in wanted], bool)
-        return repeats | (self.sentence[others] == self.sentence[candidate]) & self.one_per_sentence
+    def redundant(self, one: int, other: int) -> bool:
+        if (known := self._repeats.get((one, other))) is None:
+            rivals = (
+                self.one_per_sentence and self.candidates[one].sentence == self.candidates[other].sentence
+            )
+            known = self._repeats[one, other] = rivals or self._is_redundant(one, other)
+        return known
 
     def _is_redundant(self, one: int, other: int) -> bool:
         """As in the authors' program: one contains the other, or their openings are few edits apart."""

@@ -1,15 +1,17 @@
 """Blend: 3M's sentences and the documents' own go through FactorSum's combiner, around a main one."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from gistlab.factorsum.candidates import Candidate
-from gistlab.factorsum.combiner import Chooser, ceiling_combiner
+from gistlab.factorsum.combiner import Chooser, Favour, ceiling_chooser
+from gistlab.factorsum.curves import Point, expected, line, measured
 from gistlab.factorsum.features import Floats
 from gistlab.factorsum.guidance import raised
 from gistlab.text.ngrams import is_bigram, is_functional
+from gistlab.three_m.features import FOR_CLUSTERS
 from gistlab.three_m.reading import ClusterReading
 
 # These were tuned on validation clusters.
@@ -41,14 +43,24 @@ class Blend:
             is_bigram(keys), _BIGRAM_WEIGHT, 1
         )
         worth = pool.place(keys, self._worth * factor[:, None].astype(np.float32))
-        combiner = ceiling_combiner(pool, worth, allowed, pool.find(pinned))
-        own = cluster.owner[pool.sentence] == self.main
+        favour = Favour(cluster.owner[pool.sentence] == self.main, weight)
+        choose = ceiling_chooser(pool, worth, allowed, pool.find(pinned), favour)
 
         def in_order(budget: int) -> list[int]:
-            chosen = [pool.candidates[c] for c in combiner(budget).choose(budget, own, weight)]
+            chosen = [pool.candidates[c] for c in choose(budget)]
             return [pool.index[candidate] for candidate in arrange(self.reading, self.main, chosen)]
 
         return in_order
+
+    def curve(self, choose: Chooser, reference: str, budgets: Sequence[int]) -> list[Point]:
+        """The summary at each budget. Without a reference, the scores are estimates."""
+        keys, predicted = self.reading.cluster.source.keys, self.reading.predicted
+        score = (
+            measured(self.pool, reference)
+            if reference
+            else expected(self.pool, keys, predicted, FOR_CLUSTERS.length)
+        )
+        return line(choose, cache(score), budgets)
 
     @cached_property
     def _worth(self) -> Floats:

@@ -59,7 +59,8 @@ class Editor:
             candidate = cluster.quoted[candidate.sentence]
         self.chosen.append(candidate)
         self.left -= count_words(candidate.text)
-        self.unused = self.unused[~self.reading.pool.redundant(candidate.sentence, self.unused)]
+        repeats = [self.reading.pool.redundant(candidate.sentence, i) for i in self.unused.tolist()]
+        self.unused = self.unused[~np.array(repeats, bool)]
         return candidate
 
     def _is_own(self, sentence: int) -> bool:

@@ -7,12 +7,14 @@ import pytest
 from clusters import FERRY, FILES, REFERENCE
 
 from gistlab import summarize_cluster
+from gistlab.engine.model import load_model
 from gistlab.metrics.support import supports
+from gistlab.settings import DEFAULT_MODEL
 from gistlab.three_m.cluster import Cluster
-from gistlab.three_m.options import ClusterOptions
 from gistlab.three_m.reading import ClusterReading
-from gistlab.three_m.stored import SHIPPED
-from gistlab.three_m.writing import write
+from gistlab.three_m.stored import SHIPPED, Trained
+from gistlab.three_m.writer import Writer
+from gistlab.three_m.writing import Task
 
 
 def test_the_command_gives_what_python_does(command, tmp_path):
@@ -86,8 +88,11 @@ def test_the_trained_model_writes_around_the_main_document(backbone, main):
 def test_the_trained_model_itself_copies_names_with_their_capitals_and_depends_on_the_minor_documents(
     backbone,
 ):
+    model, trained = load_model(DEFAULT_MODEL), Trained.open(SHIPPED)
+
     def written(*minors):
-        *_, writing = write(ClusterReading([FERRY[1], *minors]), 0, 70, ClusterOptions(method="3m"))
+        task = Task(0, 70, [0, 1, 2, 3], trained.design, paper=False)  # the same passage each time
+        *_, writing = Writer(ClusterReading([FERRY[1], *minors]), task, model, trained).write()
         return writing.sentences[0].words
 
     words = written(FERRY[0], FERRY[2])

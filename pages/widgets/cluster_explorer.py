@@ -179,6 +179,6 @@ def _line(showing: Showing, main: int, budgets: list[int], numbers: dict[Candida
 def _blend(
     showing: Showing, main: int, written: list[Candidate], budgets: list[int]
 ) -> tuple[list[Candidate], list[Point]]:
-    reading, marks, blend = showing.reading, showing.marks, Blend(showing.reading, main, written)
+    marks, blend = showing.marks, Blend(showing.reading, main, written)
     choose = blend.chooser(showing.options.weight, marks.pinned, frozenset(marks.banned))
     return blend.pool.candidates, blend.curve(choose, showing.reference, budgets)

@@ -8,7 +8,9 @@ python run.py COMMAND    any gistlab command, such as: summarize report.pdf
 
 import hashlib
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -17,13 +19,23 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-TORCH = "torch==2.13.0"
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 LINTERS = [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]]
 
 
 def run(program: str, *arguments: str, folder: Path | None = None) -> int:
-    return subprocess.call([str(PROGRAMS / program), *arguments], cwd=folder)
+    process = subprocess.Popen([str(PROGRAMS / program), *arguments], cwd=folder)
+    # The program gets the terminal's Ctrl-C too, and may need a while to save its work.
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    status = process.wait()
+    signal.signal(signal.SIGINT, before)
+    return status if status >= 0 else 128 - status
+
+
+def tested_torch() -> str:
+    """The lower bound in requirements.txt. A CPU build can be asked for only by its exact version."""
+    (version,) = re.findall(r"^torch>=([\d.]+)", (ROOT / "requirements.txt").read_text("utf-8"), re.MULTILINE)
+    return f"torch=={version}"
 
 
 def install(*arguments: str, silent: bool = False) -> bool:
@@ -46,9 +58,9 @@ def set_up(extra: str | None) -> None:
     # to look, then at PyTorch's own index. Failing both, the next step takes PyPI's.
     if sys.platform == "linux" and not shutil.which("nvidia-smi"):
         for place in ([], ["--index-url", TORCH_CPU_INDEX]):
-            if install(f"{TORCH}+cpu", "--no-deps", *place, silent=True):
+            if install(f"{tested_torch()}+cpu", "--no-deps", *place, silent=True):
                 break
-    if not install(TORCH, "--editable", f".[{extra}]" if extra else "."):
+    if not install("--editable", f".[{extra}]" if extra else "."):
         sys.exit("The set-up failed; pip's message above says why.")
     stamp.touch()
 

@@ -173,7 +173,7 @@ def test_impossible_settings_name_their_cause(text, options, cause):
 
 def test_scoring_and_extracting_never_load_torch_or_the_whole_of_nltk(article):
     program = (
-        "import sys, gistlab, gistlab.cli.main; assert 'numpy' not in sys.modules; text = sys.stdin.read();"
+        "import sys, gistlab.cli.commands; assert 'numpy' not in sys.modules; text = sys.stdin.read();"
         "gistlab.rouge(text, gistlab.summarize(text, model='none').summary);"
         "assert not {'torch', 'transformers', 'streamlit', 'nltk', 'scipy.stats'} & set(sys.modules)"
     )

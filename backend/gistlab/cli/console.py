@@ -1,6 +1,7 @@
 """What the commands share: reading an input, results to standard output, and all else to standard error."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +11,13 @@ from typing import Annotated
 
 import typer
 
+from gistlab.errors import GistlabError
+
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one line per result.")]
+LimitOption = Annotated[int | None, typer.Option(min=1, help="Only a dataset's first records.")]
+ReferenceOption = Annotated[Path | None, typer.Option(help="A reference summary, to score against.")]
+
+_CLOSED_PIPE = 141  # the status that a shell gives any program whose reader has left
 
 # A document's control characters would be commands to the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -26,7 +33,7 @@ def read_input(path: Path) -> str:
 
 
 def print_text(text: str) -> None:
-    print(_CONTROL.sub("", text), flush=True)
+    _print(_CONTROL.sub("", text))
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
@@ -35,7 +42,17 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value), flush=True)
+    _print(json.dumps(value))
+
+
+def _print(line: str) -> None:
+    try:
+        print(line, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        raise GistlabError(f"Cannot write the results: {error.strerror}.") from error
 
 
 def tell(message: str) -> None:

@@ -1,34 +1,28 @@
-"""The `gistlab` command. Each subcommand imports what it needs only when it runs."""
+"""The `gistlab` command, and how it ends. It imports next to nothing before it can take a Ctrl-C."""
 
 import io
 import sys
 
-import typer
-
-from gistlab.cli import evaluate, multi, score, serve, study, summarize, train
+from gistlab.cli.interrupts import stopping_quietly
 from gistlab.errors import GistlabError
-
-app = typer.Typer(
-    help="A workbench for controllable summarization.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(serve.serve)
-app.command()(summarize.summarize)
-app.command()(multi.multi)
-app.command()(score.score)
-app.command()(evaluate.evaluate)
-app.add_typer(study.app, name="study")
-app.add_typer(train.app, name="train")
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app()
+        with stopping_quietly():
+            from gistlab.cli.commands import app
+
+            app()
     except GistlabError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except OSError as error:  # such as a full disk, which any command may meet
+        _fail(f"Cannot use {error.filename or 'a file'}: {error.strerror or error}.")
+
+
+def _fail(message: str) -> None:
+    from gistlab.cli.console import tell
+
+    tell(message)
+    sys.exit(2)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gistlab.cli.console import JsonOption, progress_bar, read_input, tell
+from gistlab.cli.console import JsonOption, LimitOption, ReferenceOption, progress_bar, read_input, tell
 from gistlab.cli.results import number_or_name, refuse_reference, show, show_records
 from gistlab.errors import InputError, NoWordsError
 from gistlab.settings import DEFAULT_MODEL
@@ -32,7 +32,7 @@ def multi(
         float | None,
         Option(help="In Blend, how much the main document counts: 0 no more than the others, 1 alone."),
     ] = None,
-    reference: Annotated[Path | None, Option(help="A reference summary, to score against.")] = None,
+    reference: ReferenceOption = None,
     model: Annotated[
         str,
         Option(
@@ -55,24 +55,33 @@ def multi(
         Path | None, Option(help="A folder from `gistlab train guidance --clusters`.")
     ] = None,
     cite: Annotated[bool, Option("--cite", help="Put each sentence's document after it, as [2].")] = False,
-    limit: Annotated[int | None, Option(min=1, help="Only a dataset's first records.")] = None,
+    limit: LimitOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Summarize several documents around a main one, or each cluster of a dataset."""
     from gistlab.text.datasets import is_dataset
     from gistlab.three_m.options import DEFAULT_WEIGHT, ClusterOptions
-    from gistlab.three_m.summary import summarize_clusters, write_summary
+    from gistlab.three_m.summary import notes_on_settings, summarize_clusters, write_summary
 
-    weight = DEFAULT_WEIGHT if weight is None else weight
     options = ClusterOptions(
-        budget, number_or_name(main), method, weight, model, paper, ablation, input_length, seed, predictor
+        budget=budget,
+        main=number_or_name(main),
+        method=method,
+        weight=DEFAULT_WEIGHT if weight is None else weight,
+        model=model,
+        paper=paper,
+        ablation=ablation,
+        input_length=input_length,
+        seed=seed,
+        predictor=predictor,
     )
     describe = _cited if cite else str
     if dataset := next(filter(is_dataset, paths), None):
         if len(paths) > 1:
             raise InputError(f"{dataset} is a dataset, and must be the only input.")
         refuse_reference(dataset, reference)
-        show_records(summarize_clusters(dataset, options, limit), limit, as_json, describe)
+        results = summarize_clusters(dataset, options, limit)
+        show_records(results, limit, as_json, notes_on_settings(options), describe)
         return
     if options.main == "oracle" and not reference:
         raise InputError("The oracle main document is chosen by the reference; give one with --reference.")

@@ -1,7 +1,7 @@
 """Prints summaries, of one input or of a dataset's records."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -35,8 +35,17 @@ def show(summary: Any, as_json: bool, describe: Describe = str, **fields: Any) -
         tell(note)
 
 
-def show_records(results: Iterator[Any], total: int | None, as_json: bool, describe: Describe = str) -> None:
-    """Each is a record with its summary, or a bad record. Any bad one makes the exit status 1."""
+def show_records(
+    results: Iterator[Any],
+    total: int | None,
+    as_json: bool,
+    notes_on_settings: Sequence[str],
+    describe: Describe = str,
+) -> None:
+    """Each is a record with its summary, or a bad record. Any bad one makes the exit status 1.
+
+    A note on the settings is told once, and any other with its record's id.
+    """
     from gistlab.text.datasets import BadRecord
 
     good, told = True, set()
@@ -52,10 +61,11 @@ def show_records(results: Iterator[Any], total: int | None, as_json: bool, descr
         record, summary = result
         _show(summary, as_json, describe, {"id": record.id}, f"== {record.id} ==\n", "\n")
         for note in summary.notes:
-            if note not in told:
+            if note not in notes_on_settings:
+                tell(f"Record {record.id}: {note}")
+            elif note not in told:
                 told.add(note)
-                tell(f"Record {record.id}: {note}" if note.startswith("Document ") else note)
-        told = {note for note in told if not note.startswith("Document ")}
+                tell(note)
     if not good:
         raise typer.Exit(1)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gistlab.cli.console import JsonOption, progress_bar, read_input, tell
+from gistlab.cli.console import JsonOption, LimitOption, ReferenceOption, progress_bar, read_input, tell
 from gistlab.cli.results import number_or_name, refuse_reference, show, show_records
 from gistlab.errors import InputError
 from gistlab.settings import DEFAULT_MODEL
@@ -26,7 +26,7 @@ def summarize(
     ] = None,
     guidance_file: Annotated[Path | None, Option(help="Your own text or keywords, as guidance.")] = None,
     weight: Annotated[float, Option(help="How hard lead, advisor, reference or your own text steers.")] = 1.0,
-    reference: Annotated[Path | None, Option(help="A reference summary, to score against.")] = None,
+    reference: ReferenceOption = None,
     advisor: Annotated[
         str | None,
         Option(metavar="MODEL_OR_KEY", help="A model, or one of a dataset's summaries. By default --model."),
@@ -47,13 +47,14 @@ def summarize(
         ),
     ] = "0",
     predictor: Annotated[Path | None, Option(help="A folder from `gistlab train guidance`.")] = None,
-    limit: Annotated[int | None, Option(min=1, help="Only a dataset's first records.")] = None,
+    limit: LimitOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Summarize a long document, or each document of a dataset, with FactorSum."""
     from gistlab.factorsum.batch import fit_budget_correction, summarize_dataset
     from gistlab.factorsum.options import Options
-    from gistlab.factorsum.summary import check_options, write_summary
+    from gistlab.factorsum.summary import check_options, notes_on_settings, write_summary
+    from gistlab.text.abstract import find_abstract
     from gistlab.text.datasets import is_dataset
 
     options = Options(
@@ -78,10 +79,10 @@ def summarize(
     options = replace(options, budget_correction=correction)
     if is_dataset(path):
         refuse_reference(path, reference)
-        show_records(summarize_dataset(path, options, limit), limit, as_json)
+        show_records(summarize_dataset(path, options, limit), limit, as_json, notes_on_settings(options))
         return
     text, references = read_input(path), [read_input(reference)] if reference else []
-    if options.needs("reference") and not references:
+    if options.needs("reference") and not references and not find_abstract(text):
         raise InputError(f"These settings need a reference for {path}; give one with --reference.")
     with progress_bar() as report:
         summary = write_summary(text, options, references, progress=report)

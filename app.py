@@ -6,6 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from pages.widgets.access import TokenMiddleware, announce, is_researcher, may_summarize, require_access
+from pages.widgets.experiment_downloads import SUMMARIES
 from pages.widgets.study_downloads import DOWNLOADS
 
 
@@ -29,4 +30,4 @@ def main() -> None:
 
 
 # Given a script and not a function, Streamlit would serve pages/ by itself, around the check above.
-app = st.App(main, routes=[DOWNLOADS], middleware=[Middleware(TokenMiddleware)], lifespan=announce)
+app = st.App(main, routes=[DOWNLOADS, SUMMARIES], middleware=[Middleware(TokenMiddleware)], lifespan=announce)

@@ -51,5 +51,5 @@ def json_lines(path):
 
 
 def csv_rows(path):
-    with path.open(encoding="utf-8", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))

@@ -11,21 +11,27 @@ import pytest
 from experiments import clusters, csv_rows, dataset, documents, json_lines, run_on
 from rouge_score.rouge_scorer import RougeScorer
 from running_app import free_port
+from typer.testing import CliRunner
 
 import gistlab
+from gistlab.cli.commands import app
+from gistlab.engine.model import load_model
 from gistlab.errors import InputError, ModelError
-from gistlab.experiments.export import as_csv, as_latex, summary_lines
+from gistlab.experiments.export import results_csv, summary_lines
 from gistlab.experiments.judging import as_study
 from gistlab.experiments.runner import evaluate
 from gistlab.experiments.saved import read_setup
 from gistlab.experiments.setup import make_setup, parse_budgets
 from gistlab.experiments.statistics import results_table
-from gistlab.experiments.status import read_status
+from gistlab.experiments.status import read_status, write_status
 from gistlab.experiments.store import Run
 from gistlab.experiments.tables import score_table
 from gistlab.systems.names import parse_system, variants
+from gistlab.tables import as_latex
 
 FIRST_FORMAT = Path(__file__).parent / "first_run_format"
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
 
 
 def test_the_command_writes_its_files_with_rouge_scores_figures_and_skips_bad_records(command, tmp_path):
@@ -144,6 +150,59 @@ def test_views_are_written_once_and_other_weights_are_another_run(tmp_path, tiny
         run_on(tmp_path, records, systems=systems, budgets=[40, 80], model=model)
 
 
+def test_three_models_are_loaded_once_for_a_block_of_records(tmp_path, tiny_model, monkeypatch):
+    from gistlab.engine.network import Network
+
+    loads, load = [], Network.__init__
+    monkeypatch.setattr(Network, "__init__", lambda *given: loads.append(given[1]) or load(*given))
+    models = [shutil.copytree(tiny_model, tmp_path / name, copy_function=os.link) for name in "abc"]
+    monkeypatch.setattr("gistlab.engine.model.Model.tokenizer", load_model(tiny_model).tokenizer)
+    records = documents(7, 3)
+    run = run_on(
+        tmp_path, [*records[:2], "{", *records[2:6]], systems=[f"seq2seq:{m},tokens=12" for m in models]
+    )
+    assert len(loads) == 3 * 3 and run.scored == [0, 1, 3, 4, 5, 6]  # blocks of 1, 2 and 4
+    for number in run.scored:
+        assert len({run.outcome(number).summary(cell) for cell in range(3)}) == 1
+
+
+def test_where_a_batch_holds_several_documents_their_views_are_written_together(
+    tmp_path, tiny_model, monkeypatch
+):
+    model = str(shutil.copytree(tiny_model, tmp_path / "model", copy_function=os.link))
+    network, batches = load_model(model).network, []
+    write, network.batch_size = network.write, 64
+    network.write = lambda sources, *rest: batches.append(len(sources)) or write(sources, *rest)
+    systems = ["factorsum:views=2", "factorsum:lead,views=2", "factorsum:seed=1,views=1"]
+    records = [{"document": f"Survey {n} is over. {r['document']}"} for n, r in enumerate(documents(7, 20))]
+    run_on(tmp_path, records, systems=systems, model=model)
+    assert batches == [2, 1, 4, 2, 8, 4]
+
+
+def test_a_run_is_resumed_from_another_folder_with_models_named_from_its_own(
+    tmp_path, tiny_model, monkeypatch
+):
+    shutil.copytree(tiny_model, tmp_path / "model", copy_function=os.link)
+    monkeypatch.chdir(tmp_path)
+    run = run_on(tmp_path, documents(1), systems=["seq2seq:model,tokens=12"])
+    (run.folder / "parts" / "0.jsonl").unlink()
+    monkeypatch.chdir(run.folder)
+    assert CliRunner().invoke(app, ["evaluate", "--out", "."]).exit_code == 0 and Run(run.folder).complete
+
+
+def test_reading_a_status_makes_no_file_and_a_failed_report_of_progress_stops_nothing(tmp_path, monkeypatch):
+    assert read_status(tmp_path).state == "stopped" and not [*tmp_path.iterdir()]
+
+    def held_open_on_windows(folder, status):
+        if 0 < status.done < status.total:
+            raise PermissionError
+        write_status(folder, status)
+
+    monkeypatch.setattr("gistlab.experiments.runner.write_status", held_open_on_windows)
+    monkeypatch.setattr("gistlab.experiments.runner._PROGRESS_SECONDS", 0)
+    assert read_status(run_on(tmp_path, documents(3), systems=["lead"]).folder).state == "finished"
+
+
 def test_a_model_that_cannot_be_loaded_stops_the_run(tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(ModelError, match="has no config"):
@@ -156,7 +215,7 @@ def test_a_model_that_cannot_be_loaded_stops_the_run(tmp_path):
     [
         ("lexrnak", "neither one of the dataset's summaries nor a system"),
         ("lead:oracle", "takes no settings"),
-        ("factorsum:views=many", "for views"),
+        ("factorsum:views=many", "views. is not valid"),
         ("factorsum-paper:consensus", "guidance must be one of"),
         ("factorsum-paper:sampling=2", "sampling factor"),
         ("3m:ablation=everything", "ablation must be one of"),
@@ -216,7 +275,7 @@ def test_the_datasets_library_reads_a_folder_as_it_would_a_hub_name(tmp_path, mo
 
 def test_a_run_in_the_first_format_still_opens(tmp_path):
     run, written = Run(FIRST_FORMAT), csv_rows(FIRST_FORMAT / "results.csv")
-    (tmp_path / "now.csv").write_text(as_csv(results_table(run)), "utf-8")
+    (tmp_path / "now.csv").write_text(results_csv(results_table(run)), "utf-8")
     for now, then in zip(csv_rows(tmp_path / "now.csv"), written, strict=True):
         assert now.items() >= then.items()
     assert read_setup(FIRST_FORMAT).systems == ("lead", "ours") and len(run.skipped) == 1

@@ -62,6 +62,18 @@ def test_length_alone_wins_nothing_and_a_real_edge_is_found(tmp_path):
     assert turned.loc["base", "difference"] == pytest.approx(-table.loc["better", "difference"])
 
 
+def test_an_empty_summary_leaves_its_document_in_the_other_comparisons(tmp_path):
+    cells = [Cell(system=name, budget=budget) for name in ("base", "other") for budget in (1, 100)]
+    plan = made_run(tmp_path, {"base": ([1], 0)}).plan.model_copy(update={"cells": tuple(cells)})
+    run = Run.create(tmp_path, plan.model_copy(update={"measures": ("words", "support")}))
+    with run.appending(0) as append:
+        for number in range(5):
+            values = [[0, None], [100, 50], [0, None], [100, 60 + number]]
+            append(Outcome(number=number, id=str(number), values=values))
+    table = comparisons(Run(tmp_path), measures=["support"])
+    assert list(table["documents"]) == [0, 5] and table["difference"][1] == pytest.approx(12)
+
+
 def test_the_measures_that_need_no_reference():
     first, last = "The ferry caught fire near the harbour.", "Twelve people were hurt, and the crew were not."
     invented = "Twenty people were hurt."

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from experiments import clusters, csv_rows, dataset, documents, run_on
 
@@ -6,6 +7,8 @@ from gistlab.experiments.presets import PRESETS, Preset
 from gistlab.experiments.runner import evaluate
 from gistlab.experiments.setup import make_setup
 from gistlab.experiments.statistics import results_table
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
 
 ROWS = {
     "factorsum-guidance": 7 + 2,
@@ -40,6 +43,8 @@ def test_each_preset_runs_on_two_records(name, tiny_model, tmp_path):
         rows = csv_rows(run.folder / "results.csv")
         assert len(rows) == ROWS[name] and {row["documents"] for row in rows} == {"2"}
         for row in rows:
+            if row["budget"] and "paper" not in row["system"]:
+                assert float(row["words"]) <= int(row["budget"])
             assert (row["uses_reference"] == "True") == any(
                 w in row["system"] for w in ("reference", "oracle")
             )
@@ -51,16 +56,22 @@ def test_each_preset_runs_on_two_records(name, tiny_model, tmp_path):
         ]
 
 
-def test_the_fitted_correction_brings_summaries_to_the_references_length(tmp_path, monkeypatch):
-    monkeypatch.setitem(
-        PRESETS, "fitted", Preset("", "", lambda _: ["factorsum-paper:model=none,lead"], correction="needed")
-    )
+@pytest.mark.parametrize("budgets", [None, [45]])
+def test_the_fitted_correction_meets_the_budget_or_else_the_references_length(budgets, tmp_path, monkeypatch):
+    systems = ["factorsum-paper:model=none,advisor,advisor=ours"]
+    monkeypatch.setitem(PRESETS, "fitted", Preset("", "", lambda _: systems, correction="needed"))
     records = documents(6, 30)
-    run = run_on(
-        tmp_path, records, preset="fitted", budgets=[20], validation=[dataset(tmp_path, records, "val.jsonl")]
-    )
-    wanted = sum(len(record["reference"].split()) for record in records) / len(records)
-    assert wanted > 50 and run.values("words").mean() == pytest.approx(wanted, abs=5)
+    rows = [record | record["summaries"] for record in records]
+    pd.DataFrame(rows).drop(columns="summaries").to_csv(path := str(tmp_path / "sheet.csv"), index=False)
+    setup = make_setup(datasets=[path], preset="fitted", budgets=budgets, validation=[path])
+    (run,) = evaluate(setup, tmp_path / "out")
+    references = sum(len(record["reference"].split()) for record in records) / len(records)
+    assert references > 60 and run.plan.cells[0].budget == (45 if budgets else round(references))
+    assert run.values("words").mean() == pytest.approx(run.plan.cells[0].budget, abs=5)
+
+
+def test_coverage_needs_no_model(tmp_path):
+    assert run_on(tmp_path, documents(1), preset="factorsum-coverage", model="none").complete
 
 
 def test_a_preset_says_what_it_lacks(tmp_path):

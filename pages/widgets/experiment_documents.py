@@ -5,8 +5,10 @@ import streamlit as st
 
 from gistlab.experiments.plan import label
 from gistlab.experiments.store import Run
-from gistlab.systems.names import parse_system
+from gistlab.experiments.writing import systems_of
+from gistlab.factorsum.options import NO_MODEL, Options
 from gistlab.text.datasets import Record
+from gistlab.three_m.options import METHODS, ClusterOptions
 from pages.widgets.cluster_input import open_documents
 from pages.widgets.common import remember
 from pages.widgets.document_input import Given, open_document
@@ -62,22 +64,24 @@ def _document(run: Run, number: int, cell: int) -> None:
 
 
 def _open(run: Run, record: Record, number: int) -> None:
-    """With the budget and as many of the system's settings as that page has."""
+    """With the budget. A page gets a system's settings and model only if it is the page of that system."""
     plan, cell = run.plan, run.plan.cells[number]
-    reference, several = next(iter(record.references), ""), len(record.documents) > 1
-    query: dict[str, object] = {"budget": None if plan.default_budget else cell.budget}
-    named = None if cell.system in plan.summaries else parse_system(cell.system, **plan.defaults)
-    model = named.settings.model if named and named.system.uses_model else "none"
-    if named and named.system.follows_main:
-        settings, several = named.settings, True
-        query |= {"method": "3M" if named.base == "3m" else "Blend", "main": settings.main}
-        query |= {"ablation": settings.ablation, "published": settings.paper and "true"}
-    elif named and not several:
-        settings = named.settings
-        query |= {"guidance": settings.guidance, "paper": settings.paper and "true", "seed": settings.seed}
-        query |= {"advisor": settings.advisor not in plan.summaries and settings.advisor}
-    query["three_m" if several else "model"] = model
+    named = systems_of(plan)[cell.system]
+    options, several = named and named.options, len(record.documents) > 1
+    query: dict[str, object] = {"three_m" if several else "model": NO_MODEL}
+    if isinstance(options, ClusterOptions):
+        several = True
+        query = {"three_m": options.model, "method": METHODS[options.method_name], "main": options.main}
+        query |= {"ablation": options.ablation, "published": options.paper and "true"}
+    elif isinstance(options, Options) and not several:
+        query = {"model": options.model, "guidance": options.guidance, "seed": options.seed}
+        query |= {
+            "paper": options.paper and "true",
+            "advisor": options.advisor not in plan.summaries and options.advisor,
+        }
+    query["budget"] = None if plan.default_budget else cell.budget
     given = {name: str(value) for name, value in query.items() if value}
+    reference = next(iter(record.references), "")
     if several:
         open_documents(record.documents, reference, **given)
     open_document(Given(record.documents[0], reference), **given)

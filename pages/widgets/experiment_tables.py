@@ -1,23 +1,25 @@
 """The tabs that hold a run's tables, and its exports."""
 
 import html
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
-from gistlab.experiments.export import as_csv, as_latex, summary_lines
+from gistlab.experiments.export import results_csv
 from gistlab.experiments.judging import ITEMS, as_study, study_budgets
 from gistlab.experiments.plan import label
 from gistlab.experiments.plot import pictures
 from gistlab.experiments.statistics import LENGTH_TOLERANCE, comparisons
 from gistlab.experiments.store import Run
-from gistlab.experiments.tables import Table, caption, comparison_table, headline_measures, score_table
+from gistlab.experiments.tables import caption, comparison_table, headline_measures, score_table
 from gistlab.metrics.batch import METRICS
 from gistlab.metrics.traits import TRAITS
 from gistlab.study.definition import MAX_ITEMS
+from gistlab.tables import Table, as_html, as_latex
+from pages.widgets.experiment_downloads import summaries_link
 from pages.widgets.study_downloads import store
 
 _ERRORS_SHOWN = 200
@@ -25,6 +27,7 @@ _ERRORS_SHOWN = 200
 
 @dataclass(frozen=True)
 class Showing:
+    experiment: Path
     run: Run
     results: pd.DataFrame
     measure: str
@@ -38,16 +41,7 @@ class Showing:
 
 
 def show_table(table: Table, name: str) -> None:
-    """Plain HTML, escaped, with each interval in small type."""
-
-    def row(cells: list[str], tag: str) -> str:
-        first, *rest = map(html.escape, cells)
-        figures = (re.sub(r"\[.*\]", r"<small>\g<0></small>", cell) for cell in rest)
-        return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in (first, *figures))}</tr>"
-
-    body = "".join(row(cells, "td") for cells in table[1:])
-    markup = f"<table><thead>{row(table[0], 'th')}</thead><tbody>{body}</tbody></table>"
-    st.html(f'<div class="results" role="region" tabindex="0" aria-label="{name}">{markup}</div>')
+    st.html(as_html(table, name))
 
 
 def show_lines(lines: Iterable[str], style: str = "notes") -> None:
@@ -59,8 +53,7 @@ def scores(showing: Showing) -> None:
     show_lines(caption(run))
     if skipped := run.skipped:
         with st.expander(f"Skipped records: {len(skipped):,}"):
-            where = run.plan.path
-            show_lines((bad.error.replace(where, run.plan.name) for bad in skipped[:_ERRORS_SHOWN]), "prose")
+            show_lines((bad.error for bad in skipped[:_ERRORS_SHOWN]), "prose")
     show_table(score_table(run.plan, showing.results, showing.measures), "Scores")
 
 
@@ -94,21 +87,21 @@ def exports(showing: Showing) -> None:
         return pictures(run, results, [showing.measure], showing.axis, [kind])[0]
 
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-        "Table (CSV)": ("results.csv", lambda: as_csv(results)),
+        "Table (CSV)": ("results.csv", lambda: results_csv(results)),
         "Table (LaTeX)": (
             "results.tex",
             lambda: as_latex(score_table(run.plan, results, measures), [f"{_part(measures)}", *caption(run)]),
         ),
-        "Differences (CSV)": ("comparisons.csv", lambda: as_csv(comparisons(run, against))),
+        "Differences (CSV)": ("comparisons.csv", lambda: results_csv(comparisons(run, against))),
         "Plot (PDF)": ("plot.pdf", lambda: picture("pdf")),
         "Plot (PNG)": ("plot.png", lambda: picture("png")),
-        "Summaries (JSON lines)": ("summaries.jsonl", lambda: "".join(summary_lines(Run(run.folder)))),
     }
     with st.container(horizontal=True):
         for name, (file, make) in files.items():
             st.download_button(name, make, file, "application/octet-stream", on_click="ignore")
+        st.link_button("Summaries (JSON lines)", summaries_link(showing.experiment, run.folder))
     show_lines([f"The run's folder is {run.folder}"])
-    if "words" in run.plan.measures:
+    if run.plan.writes:
         _study_inputs(run)
 
 

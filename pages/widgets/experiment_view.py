@@ -8,9 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gistlab.errors import GistlabError
+from gistlab.experiments.background import start
 from gistlab.experiments.plan import LABELS, Plan
 from gistlab.experiments.presets import PRESETS
-from gistlab.experiments.saved import read_setup, start
+from gistlab.experiments.saved import read_setup
 from gistlab.experiments.statistics import results_table
 from gistlab.experiments.status import Status, cancel, read_status
 from gistlab.experiments.store import PLAN, Run, runs_in
@@ -63,7 +64,7 @@ def experiment_view(folder: Path, bar: DeltaGenerator) -> None:
             run.refresh()
         try:
             if any(run.entries for run in runs):
-                _results(runs)
+                _results(folder, runs)
         except GistlabError as error:
             show_problem(str(error))
 
@@ -91,7 +92,7 @@ def _progress(folder: Path, status: Status) -> None:
         st.button("Cancel", on_click=cancel, args=(folder,))
 
 
-def _results(runs: list[Run]) -> None:
+def _results(folder: Path, runs: list[Run]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         run = runs[0]
         if len(runs) > 1:
@@ -109,13 +110,12 @@ def _results(runs: list[Run]) -> None:
     )  # fmt: skip
     if len(runs) > 1:
         show_table(matrix_table(runs, measure), "All datasets")
-    written = "words" in run.plan.measures
-    names = [name for name in _TABS if written or name in ("Scores", "Documents", "Export")]
+    names = [name for name in _TABS if run.plan.writes or name in ("Scores", "Documents", "Export")]
     # A tab is computed only while it is open.
     for name, tab in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True):
         if tab.open:
             with tab:
-                _TABS[name](Showing(run, results, measure, axis))
+                _TABS[name](Showing(folder, run, results, measure, axis))
 
 
 def _plot_inputs(plan: Plan) -> tuple[str, str, bool]:

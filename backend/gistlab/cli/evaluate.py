@@ -1,14 +1,16 @@
 """`gistlab evaluate`: systems over a dataset, at many budgets."""
 
+import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from gistlab.cli.console import print_text, progress_bar, tell
-from gistlab.cli.study_results import open_store, print_table
+from gistlab.cli.console import print_table, print_text, progress_bar, tell
+from gistlab.cli.study_results import open_store
 from gistlab.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,7 +38,12 @@ def evaluate(
     limit: Annotated[int | None, Option(min=1, help="Only the first records.")] = None,
     preset: Annotated[
         str | None,
-        Option(metavar="NAME", help="A paper's experiment, such as factorsum-budgets or 3m-ablations."),
+        Option(
+            metavar="NAME",
+            help="A paper's experiment: factorsum-guidance, factorsum-domains, factorsum-ensemble, "
+            "factorsum-coverage, factorsum-sampling, factorsum-budgets, 3m-baselines, 3m-ablations or "
+            "3m-input-length.",
+        ),
     ] = None,
     model: Annotated[str | None, Option(metavar="NAME_OR_FOLDER")] = None,
     advisor: Annotated[
@@ -76,7 +83,9 @@ def evaluate(
         "config": config,
     }
     if all(value is None for value in fields.values()):
-        setup = saved.read_setup(out)
+        setup, out = saved.read_setup(out), out.resolve()
+        with suppress(OSError):  # if that folder is gone, a model that it held is reported
+            os.chdir(setup.started_in)
     elif fields["datasets"]:
         setup = make_setup(**fields)
     else:

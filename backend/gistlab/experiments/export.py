@@ -11,9 +11,9 @@ from gistlab.experiments.plan import label
 from gistlab.experiments.plot import pictures
 from gistlab.experiments.statistics import comparisons, matrix, results_table
 from gistlab.experiments.store import Run, write_whole
-from gistlab.experiments.tables import Table, caption, headline_measures, matrix_table, score_table
-from gistlab.study.answers import neutralised
-from gistlab.study.export import _LATEX
+from gistlab.experiments.tables import caption, headline_measures, matrix_table, score_table
+from gistlab.saving import replacing
+from gistlab.tables import as_csv, as_latex
 
 FILES = (
     "summaries.jsonl",
@@ -27,28 +27,11 @@ FILES = (
     "matrix.tex",
 )
 
-_ESCAPES = str.maketrans(_LATEX | {"†": r"\dag{}", "–": "--"})
 
-
-def as_csv(table: pd.DataFrame) -> str:
-    safe = table.copy()
-    for column in table.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = neutralised(table[[column]])[column]
-    for column in {"p", "p_holm"} & set(table):  # which four decimals would round to zero
-        safe[column] = table[column].map("{:.4g}".format, na_action="ignore")
-    return safe.to_csv(index=False, float_format="%.4f", lineterminator="\n")
-
-
-def as_latex(table: Table, notes: Sequence[str]) -> str:
-    def escaped(text: str) -> str:
-        return " ".join(text.split()).translate(_ESCAPES)
-
-    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in table)
-    body = "\n".join([r"\toprule", header, r"\midrule", *rows, r"\bottomrule"])
-    return (
-        "% Needs \\usepackage{booktabs}.\n\\begin{table*}\n\\centering\\footnotesize\n"
-        f"\\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}\n{body}\n\\end{{tabular}}\n"
-        f"\\caption{{{escaped(' '.join(notes))}}}\n\\end{{table*}}\n"
+def results_csv(table: pd.DataFrame) -> str:
+    small = {"p", "p_holm"} & set(table)  # which four decimals would round to zero
+    return as_csv(
+        table.assign(**{c: table[c].map("{:.4g}".format, na_action="ignore") for c in small}), "%.4f"
     )
 
 
@@ -63,12 +46,11 @@ def summary_lines(run: Run) -> Iterator[str]:
 
 def write_files(run: Run) -> None:
     folder, results, measures = run.folder, results_table(run), headline_measures(run.plan)
-    with (partial := folder / ".summaries.jsonl").open("w", encoding="utf-8") as file:
+    with replacing(folder / "summaries.jsonl") as partial, partial.open("w", encoding="utf-8") as file:
         file.writelines(summary_lines(run))
-    partial.replace(folder / "summaries.jsonl")
     write_whole(folder / "skipped.jsonl", "".join(json.dumps(asdict(bad)) + "\n" for bad in run.skipped))
-    write_whole(folder / "results.csv", as_csv(results))
-    write_whole(folder / "comparisons.csv", as_csv(comparisons(run)))
+    write_whole(folder / "results.csv", results_csv(results))
+    write_whole(folder / "comparisons.csv", results_csv(comparisons(run)))
     write_whole(folder / "results.tex", as_latex(score_table(run.plan, results, measures), caption(run)))
     png, pdf = pictures(run, results, measures, run.plan.axis, ("png", "pdf"))
     write_whole(folder / "plot.png", png)
@@ -78,5 +60,5 @@ def write_files(run: Run) -> None:
 def write_matrix(runs: Sequence[Run], folder: Path) -> None:
     measure = headline_measures(runs[0].plan)[0]
     notes = dict.fromkeys([f"{label(measure)}.", *(note for run in runs for note in caption(run))])
-    write_whole(folder / "matrix.csv", as_csv(matrix(runs)))
+    write_whole(folder / "matrix.csv", results_csv(matrix(runs)))
     write_whole(folder / "matrix.tex", as_latex(matrix_table(runs, measure), list(notes)))

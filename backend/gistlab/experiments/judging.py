@@ -1,9 +1,12 @@
 """A run as a best-worst study, so that volunteers can judge its summaries."""
 
+from collections import Counter
+
 from gistlab.errors import InputError
 from gistlab.experiments.store import Run
-from gistlab.study.definition import MAX_SYSTEMS, Definition, Item, make_settings, tidy, validating
+from gistlab.study.definition import MAX_SYSTEMS, Definition, Item, make_settings, tidy
 from gistlab.study.design import design
+from gistlab.validation import validating
 
 ITEMS = 50
 
@@ -18,15 +21,16 @@ def as_study(run: Run, budget: int | None = None, items: int = ITEMS) -> Definit
     """Of the first documents for which every system wrote something, at one budget."""
     plan, budget = run.plan, budget or next(iter(study_budgets(run)), None)
     cells = {tidy(cell.name): n for n, cell in enumerate(plan.cells) if cell.budget in (budget, None)}
-    if "words" not in plan.measures or not 2 <= len(cells) <= MAX_SYSTEMS:
+    if not plan.writes or not 2 <= len(cells) <= MAX_SYSTEMS:
         raise InputError(f"A study compares the summaries of 2 to {MAX_SYSTEMS} systems.")
     written = run.values("words")[:, list(cells.values())].min(1) > 0
     if not (numbers := [number for number, whole in zip(run.scored, written, strict=True) if whole][:items]):
         raise InputError("No document has a summary by every system at this budget.")
+    ids = Counter(tidy(run.entries[number].id) for number in numbers)
     with validating():
         made = [
             Item(
-                id=tidy(record.id),
+                id=tidy(record.id) + f" (record {outcome.number + 1})" * (ids[tidy(record.id)] > 1),
                 documents=record.documents,
                 references=record.references,
                 summaries={name: outcome.summary(cell) for name, cell in cells.items()},

@@ -79,6 +79,11 @@ class Plan(BaseModel):
         return list(dict.fromkeys(cell.system for cell in self.cells))
 
     @property
+    def writes(self) -> bool:
+        """Summaries; or else it only measures document views."""
+        return "words" in self.measures
+
+    @property
     def signed(self) -> dict[str, Any]:
         """All that decides the results, by the words that a message uses for it."""
         cells = [(cell.system, cell.budget) for cell in self.cells]

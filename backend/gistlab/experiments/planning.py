@@ -2,56 +2,56 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gistlab.engine import checkpoint
 from gistlab.errors import InputError
-from gistlab.experiments.data import Survey, is_file, survey
+from gistlab.experiments.corrections import validation_limit
+from gistlab.experiments.data import Survey, survey
 from gistlab.experiments.plan import OF_VIEWS, Cell, Plan, measures_of_summaries
 from gistlab.experiments.presets import Preset, preset_of
 from gistlab.experiments.setup import Setup
 from gistlab.factorsum import predictor
-from gistlab.factorsum.batch import fit_budget_correction
 from gistlab.factorsum.options import DEFAULT_BUDGET, MAX_BUDGET
-from gistlab.settings import DEFAULT_MODEL
+from gistlab.factorsum.summary import USES_REFERENCE
 from gistlab.systems import SYSTEMS
 from gistlab.systems.names import Named, parse_system
 from gistlab.three_m import stored
 from gistlab.three_m.options import DEFAULT_BUDGET as CLUSTER_BUDGET
 
-_REVISION = "1"  # raise it when a change to a system or a measure changes results
-_VALIDATION_RECORDS = 1_000  # as in the paper
+_REVISION = "2"  # raise it when a change to a system or a measure changes results
+_PEEK = 50  # records, for the names of a sheet's columns
 
 
 def defaults_of(setup: Setup) -> dict[str, Any]:
+    if preset_of(setup).of_views:  # which runs no model
+        return {"seed": setup.seed}
     return {"model": setup.model, "seed": setup.seed, "advisor": next(iter(setup.advisors), None)}
 
 
-def named_systems(setup: Setup, summaries: Iterable[str]) -> dict[str, Named | None]:
-    """Every system of the run. None stands for one of the dataset's own `summaries`."""
-    preset, own = preset_of(setup), list(summaries)
-    names = [*preset.systems(setup), *setup.systems, *(own if preset.with_outputs else ())]
-    return {name: None if name in own else parse_system(name, **defaults_of(setup)) for name in names}
+def named_systems(setup: Setup, data: Survey) -> dict[str, Named | None]:
+    """Every system of the run. None stands for one of the dataset's own summaries."""
+    preset, defaults = preset_of(setup), defaults_of(setup)
+    names = [*preset.systems(setup), *setup.systems, *(data.outputs if preset.with_outputs else ())]
+    return {name: None if name in data.summaries else parse_system(name, **defaults) for name in names}
 
 
 def make_plan(setup: Setup, name: str, path: Path, validation: Path | None) -> Plan:
-    preset = preset_of(setup)
-    foreign = [name for name in setup.systems if name.partition(":")[0] not in SYSTEMS]
-    sheet = bool(foreign or setup.advisors or preset.with_outputs)
+    preset, sheet = preset_of(setup), _wants_columns(setup, path)
     data = survey(path, setup.limit, sheet)
-    systems = named_systems(setup, data.summaries)
+    systems = named_systems(setup, data)
     if not data.references and (preset.of_views or any(map(_uses_reference, systems.values()))):
         raise InputError(f"These settings need references, and {path} has none.")
     budgets = setup.budgets or preset.budgets
     sources = {"gistlab version": _REVISION, "data": data.digest}
     if validation:
-        if preset.correction == "never":
-            raise InputError("A validation file is for the presets that fit a budget correction.")
         if len(budgets) > 1:
             raise InputError("A budget correction is fitted for one budget, and there are several.")
-        held_out = survey(validation, _validation_limit(setup))
+        held_out = survey(validation, validation_limit(setup), sheet)
         if not held_out.references:
             raise InputError(f"Cannot fit a budget correction on {validation}: it has no references.")
         budgets = budgets or (min(round(held_out.reference_words / held_out.references), MAX_BUDGET),)
@@ -68,9 +68,10 @@ def make_plan(setup: Setup, name: str, path: Path, validation: Path | None) -> P
     ]
     notes = [] if preset.of_views else [*_notes(systems, data, preset, bool(validation)), *data.notes]
     if not budgets and any(cell.budget for cell in cells):
-        notes.append(f"The budget is {usual} words, or 30% of the source where that is less.")
+        single = f" for a cluster and {DEFAULT_BUDGET} for one document" * data.clusters
+        notes.append(f"The budget is {usual} words{single}, or 30% of the source where that is less.")
     return Plan(
-        name=Path(name).name if is_file(name) or Path(name).is_dir() else name,
+        name=name,
         path=str(path.resolve()),
         sheet=sheet,
         records=data.records,
@@ -85,22 +86,16 @@ def make_plan(setup: Setup, name: str, path: Path, validation: Path | None) -> P
     )
 
 
-def with_corrections(plan: Plan, setup: Setup, validation: Path) -> Plan:
-    """Fitted for each system that is the paper's combiner on views, and has no correction of its own."""
-    budgets, corrections = {cell.system: cell.budget for cell in plan.cells}, {}
-    for name, named in named_systems(setup, plan.summaries).items():
-        if named and named.system.paper:
-            settings = named.settings
-            if not (settings.members or settings.correction or settings.ranker == "textrank"):
-                options = settings.for_document(budgets[name])
-                corrections[name] = fit_budget_correction(validation, options, _validation_limit(setup))
-    fitted = "; ".join(f"{name} {words:+d}" for name, words in corrections.items())
-    note = f"Budget corrections in words, fitted on {validation.name}: {fitted}."
-    return plan.model_copy(update={"corrections": corrections, "notes": (*plan.notes, note)})
-
-
-def _validation_limit(setup: Setup) -> int:
-    return min(setup.limit or _VALIDATION_RECORDS, _VALIDATION_RECORDS)
+def _wants_columns(setup: Setup, path: Path) -> bool:
+    """Whether a table's other columns are read. Unless they are needed, they may hold anything."""
+    preset = preset_of(setup)
+    names = [*preset.systems(setup), *setup.systems]
+    if preset.with_outputs or setup.advisors or any(name.partition(":")[0] not in SYSTEMS for name in names):
+        return True
+    with suppress(InputError):  # a column may be named like a system, or in its settings as an advisor
+        named = {word for name in names for word in (name, *re.split("[=,+]", name)[1:])}
+        return not named.isdisjoint(survey(path, _PEEK, sheet=True).summaries)
+    return False
 
 
 def _uses_reference(named: Named | None) -> bool:
@@ -112,7 +107,7 @@ def _sign_models(systems: Iterable[Named], data: Survey) -> str:
     folders = [predictor.SHIPPED, stored.SHIPPED]
     for named in systems:
         for name in named.models(data.summaries):
-            backbone, trained = stored.locate(name) if named.system.follows_main else (name, None)
+            backbone, trained = stored.locate(name)
             folders += [checkpoint.fetch(backbone), *([trained.folder] if trained else [])]
     whole = hashlib.sha256(os.environ.get("GISTLAB_PRECISION", "").encode())
     for folder in dict.fromkeys(folders):
@@ -128,19 +123,12 @@ def _sign_models(systems: Iterable[Named], data: Survey) -> str:
 def _notes(systems: dict[str, Named | None], data: Survey, preset: Preset, fitted: bool) -> Iterator[str]:
     """What a reader of the table should be told."""
     for name, named in systems.items():
-        if named is None:
-            if name in SYSTEMS:
-                yield f"{name} is the dataset's own summaries, and not gistlab's system of that name."
-            continue
-        settings = named.settings
-        runs_model = settings.model in named.models(data.summaries)
-        if named.system.paper and runs_model and settings.model == DEFAULT_MODEL:
-            yield f"Unlike the paper's model, {DEFAULT_MODEL} was not trained on views."
-        if named.system.follows_main and runs_model:
-            if (trained := stored.locate(settings.model)[1]) is None:
-                yield f"3M's own parts have not been trained for {settings.model}."
-            elif trained.design.switched(settings.ablation, settings.input_length) != trained.design:
-                yield "Ablations and input lengths are switches on one model, which was not trained again."
+        if named:
+            yield from (note for note in named.notes() if note != USES_REFERENCE)  # the dagger says that
+        elif name in SYSTEMS:
+            yield f"{name} is the dataset's own summaries, and not gistlab's system of that name."
+    if preset.with_outputs and (others := [name for name in data.summaries if name not in systems]):
+        yield f"Left out, as too few records have a summary there: {', '.join(others)}. Name one to add it."
     if preset.correction != "never" and not fitted:
         yield "There was no validation file, so budgets were not corrected."
     if not data.references:

@@ -3,24 +3,26 @@
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import Timeout
 
 from gistlab.errors import GistlabError, InputError
-from gistlab.experiments.data import locate, records
+from gistlab.experiments.corrections import with_corrections
+from gistlab.experiments.data import locate, records, short_names
 from gistlab.experiments.export import FILES, write_files, write_matrix
-from gistlab.experiments.measuring import Measurer
-from gistlab.experiments.planning import make_plan, with_corrections
+from gistlab.experiments.measuring import outcomes
+from gistlab.experiments.planning import make_plan
 from gistlab.experiments.saved import SETUP, read_setup, write_setup
 from gistlab.experiments.setup import Setup
-from gistlab.experiments.status import Status, at_work, cancellable, lock, read_status, write_status
+from gistlab.experiments.status import LOG, Status, at_work, cancellable, lock, read_status, write_status
 from gistlab.experiments.store import PARTS, PLAN, Run, runs_in
 from gistlab.experiments.team import ALONE, Team
 
 _LOCK_SECONDS = 2  # the page holds it for an instant, to see whether it is free
 _ABSENCE_SECONDS = 300  # for which the other processes may be missing, as they start
+_PROGRESS_SECONDS = 0.5
 
 Report = Callable[[Status], None]
 
@@ -29,12 +31,7 @@ def evaluate(
     setup: Setup, folder: Path, report: Report = lambda status: None, team: Team = ALONE
 ) -> list[Run]:
     """A finished run for each dataset. In a team, the first process waits for the rest, who return none."""
-
-    def tell(status: Status) -> None:
-        if team.rank == 0:
-            write_status(folder, status)
-            report(status)
-
+    tell = _telling(folder, report) if team.rank == 0 else lambda status: None
     with _at_work(folder, team, tell):
         with lock(folder, "plan"):
             runs = _prepare(setup, folder, report)
@@ -60,6 +57,21 @@ def evaluate(
         return runs
 
 
+def _telling(folder: Path, report: Report) -> Report:
+    """Also writes the status into the folder. Mere progress is written less often, and may fail to be."""
+    written = Status()
+
+    def tell(status: Status) -> None:
+        nonlocal written
+        progress = (status.state, status.message) == (written.state, written.message)
+        if not progress or abs(status.at - written.at) > _PROGRESS_SECONDS:
+            with suppress(*[OSError] * progress):
+                write_status(folder, written := status)
+        report(status)
+
+    return tell
+
+
 @contextmanager
 def _at_work(folder: Path, team: Team, tell: Report) -> Iterator[None]:
     """Holds this process's lock, and leaves word of a failure."""
@@ -72,7 +84,10 @@ def _at_work(folder: Path, team: Team, tell: Report) -> Iterator[None]:
             except Exception as error:
                 if read_status(folder).state != "finished":
                     known = isinstance(error, GistlabError | OSError)
-                    message = str(error) if known else f"The run failed with {type(error).__name__}."
+                    unknown = (
+                        f"The run failed with {type(error).__name__}; see its output, or {folder / LOG}."
+                    )
+                    message = str(error) if known else unknown
                     tell(Status(state="failed", message=message))
                 raise
             except KeyboardInterrupt:
@@ -92,10 +107,10 @@ def _prepare(setup: Setup, folder: Path, report: Report) -> list[Run]:
     if not used and (ours := [n for n in (*FILES, PARTS) if (folder / n).exists()]):
         raise InputError(f"{folder} holds a {ours[0]} that no run of gistlab's wrote; choose another folder.")
     todo = []
-    for number, name in enumerate(setup.datasets):
+    for number, (name, shown) in enumerate(zip(setup.datasets, short_names(setup.datasets), strict=True)):
         report(Status(state="running", message="Reading the dataset and finding the models"))
         validation = Path(setup.validation[number]) if setup.validation else None
-        plan = make_plan(setup, name, locate(name, setup, folder), validation)
+        plan = make_plan(setup, shown, locate(name, setup, folder), validation)
         short = re.sub(r"[^\w-]+", "-", plan.name.partition(".")[0])[:40]
         place = folder / f"{number + 1:02}-{short}" if len(setup.datasets) > 1 else folder
         run = Run(place) if (place / PLAN).exists() else None
@@ -122,12 +137,12 @@ def _work(run: Run, folder: Path, team: Team) -> Iterator[None]:
     plan = run.plan
     with run.appending(team.rank) as append:
         yield
-        measure = Measurer(plan)
-        for number, record in () if run.complete else records(Path(plan.path), plan.records, plan.sheet):
-            if team.takes(number) and number not in run.entries:
-                append(measure(number, record))
-                run.refresh()
-                yield
+        everything = () if run.complete else records(Path(plan.path), plan.records, plan.sheet, plan.name)
+        todo = ((n, record) for n, record in everything if team.takes(n) and n not in run.entries)
+        for outcome in outcomes(plan, todo):
+            append(outcome)
+            run.refresh()
+            yield
     if any(number not in run.entries for number in range(team.rank, plan.records, team.size)):
         raise InputError(f"{plan.path} was cut short during the run.")
     seen = time.monotonic()

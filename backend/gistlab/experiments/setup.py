@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -9,7 +10,7 @@ from pydantic import Field
 from gistlab.errors import InputError
 from gistlab.factorsum.options import MAX_BUDGET
 from gistlab.settings import DEFAULT_MODEL
-from gistlab.study.definition import Frozen, validating
+from gistlab.validation import Frozen, validating
 
 MAX_BUDGETS = 200
 MAX_SYSTEMS = 60
@@ -28,12 +29,14 @@ class Setup(Frozen):
     seed: int = Field(0, ge=0)
     split: str = "test"
     config: str | None = None
+    started_in: str = ""  # the folder from which the models' folders are named
 
 
 def make_setup(**fields: Any) -> Setup:
     """Those that are None keep their defaults."""
     with validating():
-        setup = Setup(**{name: value for name, value in fields.items() if value is not None})
+        given = {name: value for name, value in fields.items() if value is not None}
+        setup = Setup(**given, started_in=str(Path.cwd()))
     if not (setup.systems or setup.preset):
         raise InputError("Name at least one system, or a preset.")
     if len(setup.validation) not in (0, len(setup.datasets)):

@@ -82,12 +82,15 @@ def comparisons(run: Run, against: str | None = None, measures: Sequence[str] = 
     measures, tables = [measure for measure in measures if measure in plan.measures], []
     if not (measures and run.scored and len(plan.systems) > 1):
         return pd.DataFrame(columns=[*_COMPARISON, "low", "high", "p", "p_holm"])
-    words = Means.of(np.where(np.isnan(run.values(measures[0])), np.nan, run.values("words"))).mean
+    counted = ~np.isnan(run.values(measures[0])).all(1)  # without a reference, a document has no ROUGE
+    words = np.nan_to_num(Means.of(run.values("words")[counted]).mean)
     names, ones, others = zip(*_pairs([cell.system for cell in plan.cells], words, against), strict=True)
     one, other = np.array(ones), np.array(others)
     matched = np.abs((one - other) @ words) <= LENGTH_TOLERANCE * (one @ words)
     for measure in measures:
-        gaps = Means.of(np.where(matched, run.values(measure) @ (one - other).T, np.nan))
+        values = run.values(measure)
+        known = np.isnan(values) @ (one + other).T == 0  # an empty summary has no traits
+        gaps = Means.of(np.where(matched & known, np.nan_to_num(values) @ (one - other).T, np.nan))
         adjusted, tested = np.full(len(names), np.nan), ~np.isnan(gaps.p)
         adjusted[tested] = holm(gaps.p[tested])
         columns = measure, names, against, one @ words, other @ words, gaps.count, gaps.mean

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from gistlab.experiments.store import write_whole
 
 STATE = ".state"
+LOG = f"{STATE}/log.txt"  # of a run in the background
 _START_SECONDS = 60  # a process that has not taken its lock by then never will
 _CANCEL_POLL_SECONDS = 0.3
 
@@ -46,9 +47,15 @@ def lock(folder: Path, name: int | str) -> BaseFileLock:
 
 
 def at_work(folder: Path, process: int) -> bool:
-    with suppress(Timeout), lock(folder, process).acquire(blocking=False):
-        return False
-    return True
+    """It makes no file, so that a run in a read-only folder can be read."""
+    path = folder / STATE / f"{process}.lock"
+    try:
+        if path.exists():
+            with FileLock(path).acquire(blocking=False):
+                pass
+    except OSError as error:
+        return isinstance(error, Timeout)
+    return False
 
 
 def write_status(folder: Path, status: Status) -> None:

@@ -4,7 +4,6 @@ This is a stored format: add only fields with defaults, or else raise `FORMAT` a
 """
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 from gistlab.errors import InputError, naming
 from gistlab.experiments.data import digest, records
 from gistlab.experiments.plan import FORMAT, Plan
+from gistlab.saving import replacing
 from gistlab.text.datasets import BadRecord, Record
 
 PLAN = "run.json"
@@ -50,10 +50,8 @@ class Entry:
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """A reader sees the old file or the new one, and never a part."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    partial.write_bytes(content.encode() if isinstance(content, str) else content)
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def runs_in(folder: Path) -> list[Path]:

@@ -10,8 +10,7 @@ from gistlab.experiments.statistics import results_table, with_reference
 from gistlab.experiments.store import Run
 from gistlab.metrics.batch import METRICS
 from gistlab.metrics.traits import TRAITS
-
-Table = list[list[str]]
+from gistlab.tables import Table, figure, interval, p_text
 
 DAGGER = "† looks at the reference, so its scores are not a fair test."
 
@@ -24,10 +23,10 @@ def headline_measures(plan: Plan) -> list[str]:
 def score_table(plan: Plan, results: pd.DataFrame, measures: Sequence[str]) -> Table:
     """Systems at the same budget stand together."""
     pairs = zip(plan.cells, results.to_dict("records"), strict=True)
-    size = "words" if "words" in plan.measures else "view_sentences"
+    size = "words" if plan.writes else "view_sentences"
     header = ["System", "Budget", LABELS[size], *(LABELS[measure.partition("_")[0]] for measure in measures)]
     rows = [
-        [cell.name, str(cell.budget or "–"), _figure(row[size], 1), *(_estimate(row, m) for m in measures)]
+        [cell.name, str(cell.budget or "–"), figure(row[size], 1), *(_estimate(row, m) for m in measures)]
         for cell, row in sorted(pairs, key=lambda pair: pair[0].budget or math.inf)
     ]
     budgeted = any(cell.budget for cell in plan.cells)
@@ -39,9 +38,9 @@ def comparison_table(plan: Plan, comparisons: pd.DataFrame) -> Table:
     names = {cell.system: cell.name for cell in plan.cells}
     rows = [["System", "Words", "The other's words", "Difference", "p, corrected"]]
     for row in comparisons.to_dict("records"):
-        gap = _interval(row["difference"], row["low"], row["high"], "+z")
-        p = "< 0.001" if row["p_holm"] < 0.001 else _figure(row["p_holm"], 3)
-        lengths = _figure(row["words"], 1), _figure(row["against_words"], 1)
+        gap = interval(row["difference"], row["low"], row["high"], signed=True)
+        p = p_text(row["p_holm"])
+        lengths = figure(row["words"], 1), figure(row["against_words"], 1)
         rows.append([names[row["system"]], *lengths, gap if row["documents"] else "lengths differ", p])
     return rows
 
@@ -69,14 +68,5 @@ def caption(run: Run) -> list[str]:
     return [f"{first} Means, with 95% intervals.", *unfair, *plan.notes]
 
 
-def _figure(value: float, decimals: int = 2, sign: str = "z") -> str:
-    return "–" if pd.isna(value) else f"{value:{sign}.{decimals}f}".replace("-", "−")
-
-
-def _interval(value: float, low: float, high: float, sign: str = "z") -> str:
-    limits = "" if pd.isna(low) else f" [{_figure(low, 2, sign)}, {_figure(high, 2, sign)}]"
-    return _figure(value, 2, sign) + limits
-
-
 def _estimate(row: dict, measure: str) -> str:
-    return _interval(row[measure], row[f"{measure}_low"], row[f"{measure}_high"])
+    return interval(row[measure], row[f"{measure}_low"], row[f"{measure}_high"])

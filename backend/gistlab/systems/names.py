@@ -4,13 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import ValidationError
-
 from gistlab.errors import InputError
-from gistlab.factorsum.options import NO_MODEL
-from gistlab.factorsum.summary import check_options
+from gistlab.factorsum import summary as of_documents
+from gistlab.factorsum.guidance import GUIDANCES
+from gistlab.factorsum.options import NO_MODEL, Options
 from gistlab.systems import SYSTEMS, System
-from gistlab.systems.settings import BARE, Settings
+from gistlab.systems.settings import Settings, bare_values
+from gistlab.three_m import summary as of_clusters
+from gistlab.three_m.options import ClusterOptions
+from gistlab.validation import validating
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Named:
     base: str
     system: System
     settings: Settings
+    options: Options | ClusterOptions | None  # FactorSum's or 3M's, if it is one of the two
 
     def models(self, summaries: Collection[str] = ()) -> list[str]:
         """All that it runs. An advisor that is one of the dataset's `summaries` is no model."""
@@ -26,15 +29,22 @@ class Named:
         advisors = [name for name in (settings.guide, *settings.members) if name and name not in summaries]
         return [name for name in own + advisors if name != NO_MODEL]
 
+    def notes(self) -> list[str]:
+        """What a reader of its summaries should be told."""
+        if isinstance(self.options, ClusterOptions):
+            cut = "The input length only cuts what 3M reads; the model was not trained again at that length."
+            return of_clusters.notes_on_settings(self.options) + [cut] * bool(self.options.input_length)
+        return of_documents.notes_on_settings(self.options) if self.options else []
+
 
 def variants() -> list[str]:
     """The names to offer in a list: each system, and each with one setting that needs no value."""
     names = []
     for base, system in SYSTEMS.items():
         names.append(base)
-        for bare, (setting, _) in BARE.items():
-            unknown_to_paper = system.paper and bare in ("none", "consensus")
-            if setting in system.takes and bare not in ("predicted", "auto") and not unknown_to_paper:
+        for bare, (setting, _) in bare_values(system.takes).items():
+            usual = bare in (Options(paper=system.paper).guidance_name, Settings().main)
+            if not usual and not (system.paper and setting == "guidance" and not GUIDANCES[bare].in_paper):
                 names.append(f"{base}:{bare}")
     return names
 
@@ -46,38 +56,26 @@ def parse_system(name: str, **defaults: Any) -> Named:
         raise InputError(
             f'"{name}" is neither one of the dataset\'s summaries nor a system: {", ".join(SYSTEMS)}.'
         )
-    system, given = SYSTEMS[base], {}
+    system = SYSTEMS[base]
     try:
-        for part in filter(None, map(str.strip, rest.split(","))):
-            setting, equals, value = part.partition("=")
-            if not equals:
-                setting, value = ("model", part) if base == "seq2seq" else BARE.get(part, (part, ""))
-            if (setting := setting.replace("-", "_")) not in system.takes:
-                takes = ", ".join(system.takes).replace("_", "-") or "no settings"
-                raise InputError(f'"{part}" is unknown; {base} takes {takes}.')
-            given[setting] = value
-        named = Named(base, system, Settings.model_validate(defaults | {"paper": system.paper} | given))
-        _check(named, given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f'Cannot use the system "{name}": for {first["loc"][0]}: {first["msg"]}.') from error
+        given = dict(_setting(part, base) for part in filter(None, map(str.strip, rest.split(","))))
+        with validating():
+            settings = Settings.model_validate(defaults | {"paper": system.paper} | given)
+        options = system.check(settings)
+        # A name must not pass an extractive summary off as a model's.
+        if system.uses_model and settings.model == NO_MODEL and not (settings.members or "model" in given):
+            raise InputError("It needs a model; without one, use extractive, or put model=none in its name.")
     except InputError as error:
         raise InputError(f'Cannot use the system "{name}": {error}') from error
-    return named
+    return Named(base, system, settings, options)
 
 
-def _check(named: Named, given: Collection[str]) -> None:
-    settings, whole = named.settings, named.base == "seq2seq"
-    if named.system.uses_model and settings.model == NO_MODEL and not settings.members:
-        if named.base in ("3m", "seq2seq"):
-            raise InputError("It needs a model.")
-        if "model" not in given:  # a name must not pass an extractive summary off as a model's
-            raise InputError("It needs a model; without one, use extractive, or put model=none in its name.")
-    if settings.length and whole != (settings.length == "natural"):
-        raise InputError(f"Its length can be {'natural' if whole else 'reference or advisor'}.")
-    if settings.ranker == "textrank" and settings.guidance:
-        raise InputError("TextRank follows no guidance.")
-    if named.system.follows_main:
-        settings.for_cluster(named.base)
-    else:
-        check_options(settings.for_document())
+def _setting(part: str, base: str) -> tuple[str, str]:
+    system = SYSTEMS[base]
+    setting, equals, value = part.partition("=")
+    if not equals:
+        setting, value = bare_values(system.takes).get(part, (system.bare or "", part))
+    if (setting := setting.replace("-", "_")) not in system.takes:
+        takes = ", ".join(system.takes).replace("_", "-") or "no settings"
+        raise InputError(f'"{part}" is unknown; {base} takes {takes}.')
+    return setting, value

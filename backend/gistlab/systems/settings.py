@@ -1,23 +1,27 @@
 """What may follow a system's name, as in `factorsum:lead` or `3m:oracle,input-length=500`."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from gistlab.baselines.seq2seq import NEW_TOKENS
-from gistlab.factorsum.guidance import GUIDANCES
-from gistlab.factorsum.options import MAX_BUDGET, SAMPLING_FACTOR, Options
+from gistlab.factorsum.guidance import GUIDANCES, reads
+from gistlab.factorsum.options import MAX_BUDGET, NO_MODEL, SAMPLING_FACTOR, Options
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.three_m.design import ABLATIONS
 from gistlab.three_m.options import CHOICES_OF_MAIN, DEFAULT_WEIGHT, ClusterOptions
 
-# The values that need no "setting=" before them.
-BARE = {
-    **{name: ("guidance", name) for name in GUIDANCES if name != "own"},
-    **{name: ("main", name) for name in CHOICES_OF_MAIN},
-    **{name: ("ablation", name) for name in ABLATIONS},
-    "paper": ("paper", "true"),
-}
+
+def bare_values(takes: Collection[str]) -> dict[str, tuple[str, str]]:
+    """The values of these settings that need no "setting=" before them, each with its setting and value."""
+    values = {
+        "guidance": [name for name in GUIDANCES if reads(name) != "own"],
+        "main": CHOICES_OF_MAIN,
+        "ablation": ABLATIONS,
+    }
+    bare = {value: (setting, value) for setting in values if setting in takes for value in values[setting]}
+    return bare | ({"paper": ("paper", "true")} if "paper" in takes else {})
 
 
 class Settings(BaseModel):
@@ -40,32 +44,35 @@ class Settings(BaseModel):
     main: int | str = Field(default="auto", union_mode="left_to_right")
     ablation: str | None = None
     input_length: int | None = None
-    draft: int | None = Field(
-        default=None, ge=1, le=MAX_BUDGET
-    )  # the budget of the 3M summary that Blend draws on
+    draft: int | None = Field(default=None, ge=1, le=MAX_BUDGET)  # the budget at which 3M writes for Blend
     # A seq2seq model's
     tokens: int = Field(default=NEW_TOKENS, ge=1, le=MAX_BUDGET)
 
     @property
     def uses_reference(self) -> bool:
-        return "reference" in (self.guidance, self.length) or self.main == "oracle"
+        return "reference" in (reads(self.guidance), self.length) or self.main == "oracle"
 
     @property
     def guide(self) -> str | None:
         """The advisor, if the guidance or the length follows one."""
-        return (self.advisor or self.model) if "advisor" in (self.guidance, self.length) else None
+        return (self.advisor or self.model) if "advisor" in (reads(self.guidance), self.length) else None
 
     @property
     def members(self) -> list[str]:
         return self.ensemble.split("+") if self.ensemble else []
 
-    def for_document(self, budget: int | None = None) -> Options:
+    @property
+    def without_model(self) -> "Settings":
+        """An advisor may still be one."""
+        return self.model_copy(update={"model": NO_MODEL, "advisor": self.guide})
+
+    def for_document(self) -> Options:
         return Options(
-            budget=budget if self.length in (None, "natural") else self.length,
+            budget=None if self.length == "natural" else self.length,
             guidance=self.guidance,
             weight=1.0 if self.weight is None else self.weight,
             advisor=self.guide,
-            model=self.model,
+            model=NO_MODEL if self.members else self.model,
             views=self.views,
             seed=self.seed,
             paper=self.paper,

@@ -11,11 +11,14 @@ from gistlab.engine.outputs import open_outputs, output_key
 from gistlab.errors import InputError
 from gistlab.factorsum.advisor import write_advice
 from gistlab.factorsum.analysis import Analysis, Reading
-from gistlab.factorsum.options import NO_MODEL, default_budget
+from gistlab.factorsum.options import DEFAULT_BUDGET, NO_MODEL, default_budget
+from gistlab.factorsum.summary import starting_budget
 from gistlab.factorsum.views import View, write_views
 from gistlab.systems.settings import Settings
 from gistlab.text.document import Document, parse_document
 from gistlab.text.limits import has_words
+from gistlab.text.sentences import tokenize_like_benchmarks
+from gistlab.three_m import summary as of_clusters
 from gistlab.three_m.options import DEFAULT_BUDGET as CLUSTER_BUDGET
 from gistlab.three_m.reading import ClusterReading
 
@@ -56,7 +59,7 @@ class Subject:
     def documents(self) -> list[Document]:
         if len(self.texts) == 1 and "reading" in vars(self):
             return [self.reading.source.document]
-        return [parse_document(text) for text in self.texts if has_words(text)]
+        return [parse_document(text, len(self.texts) > 1) for text in self.texts if has_words(text)]
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -64,8 +67,17 @@ class Subject:
 
     @cached_property
     def default_budget(self) -> int:
-        words = sum(document.words for document in self.documents)
-        return default_budget(words, CLUSTER_BUDGET) if len(self.texts) > 1 else default_budget(words)
+        """One for all systems. For a short source, that of `gistlab summarize` or `gistlab multi`."""
+        usual = CLUSTER_BUDGET if len(self.texts) > 1 else DEFAULT_BUDGET
+        if default_budget(len(self.text.split()), usual) == usual:
+            return usual
+        if len(self.texts) > 1:
+            return of_clusters.starting_budget(self.cluster.cluster)
+        return starting_budget(self.analysis(Settings(model=NO_MODEL)))
+
+    def like_source(self, line: str) -> str:
+        """Tokenized if the source is, so that a comma is a word in every system's summary or in none."""
+        return tokenize_like_benchmarks(line) if all(d.tokenized for d in self.documents) else line
 
     @property
     def reference(self) -> str:

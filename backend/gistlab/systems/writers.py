@@ -9,7 +9,6 @@ from gistlab.factorsum.analysis import Wishes
 from gistlab.factorsum.candidates import Candidate
 from gistlab.factorsum.guidance import GUIDANCES, Texts
 from gistlab.factorsum.options import MAX_BUDGET, NO_MODEL
-from gistlab.factorsum.summary import starting_budget
 from gistlab.systems.settings import Settings
 from gistlab.systems.subject import Subject, last
 from gistlab.text.words import count_words
@@ -18,7 +17,7 @@ from gistlab.three_m.blend import Blend
 from gistlab.three_m.main_document import choose_main
 from gistlab.three_m.writing import write
 
-Writer = Callable[[int | None], str]  # from a budget, or None for the default, to a sentence a line
+Writer = Callable[[int], str]  # from a budget to a sentence a line
 
 
 def factorsum(subject: Subject, settings: Settings) -> Writer:
@@ -39,22 +38,21 @@ def factorsum(subject: Subject, settings: Settings) -> Writer:
             return _lines(candidates[c] for c in choose(budget))
 
     own = settings.length and min(count_words(getattr(texts, settings.length)), MAX_BUDGET)
-    return lambda budget: summary(max(1, (own or budget or starting_budget(analysis)) + settings.correction))
+    return lambda budget: summary(max(1, (own or budget) + settings.correction))
 
 
 def extractive(subject: Subject, settings: Settings) -> Writer:
     """A cluster goes to Blend, whose predictor knows clusters, unless FactorSum's settings are given."""
     if len(subject.texts) > 1 and not (settings.guidance or settings.length):
-        return blend(subject, Settings(model=NO_MODEL, weight=settings.weight))
-    return factorsum(subject, settings.model_copy(update={"model": NO_MODEL, "advisor": settings.guide}))
+        return blend(subject, Settings(model=NO_MODEL))
+    return factorsum(subject, settings.without_model)
 
 
 def three_m(subject: Subject, settings: Settings) -> Writer:
     """It writes anew for each budget, since it paces itself by it."""
     reading, main, options = subject.cluster, _main(subject, settings), settings.for_cluster("3m")
 
-    def summary(budget: int | None) -> str:
-        budget = budget or of_clusters.starting_budget(reading.cluster)
+    def summary(budget: int) -> str:
         writing = last(write(reading, main, budget, options))
         return _lines(of_clusters.compose(reading, main, writing, options, budget))
 
@@ -63,29 +61,29 @@ def three_m(subject: Subject, settings: Settings) -> Writer:
 
 def blend(subject: Subject, settings: Settings) -> Writer:
     reading, main, options = subject.cluster, _main(subject, settings), settings.for_cluster("blend")
-    usual, written = of_clusters.starting_budget(reading.cluster), []
+    written = []
     if settings.model != NO_MODEL:
-        written = last(write(reading, main, settings.draft or usual, options)).candidates
+        draft = settings.draft or of_clusters.starting_budget(reading.cluster)
+        written = last(write(reading, main, draft, options)).candidates
     mix = Blend(reading, main, written)
     choose = mix.chooser(options.weight)
-    return lambda budget: _lines(mix.pool.candidates[c] for c in choose(budget or usual))
+    return lambda budget: _lines(mix.pool.candidates[c] for c in choose(budget))
 
 
 def lead(subject: Subject, settings: Settings) -> Writer:
-    return lambda budget: opening(subject.sentences, budget or subject.default_budget)
+    return lambda budget: opening(subject.sentences, budget)
 
 
 def ranked(ranker: Ranker, subject: Subject, settings: Settings) -> Writer:
-    summary = best_that_fit(subject.sentences, ranker)
-    return lambda budget: summary(budget or subject.default_budget)
+    return best_that_fit(subject.sentences, ranker)
 
 
 def seq2seq(subject: Subject, settings: Settings) -> Writer:
     """It writes once, and the text is cut to each budget."""
-    sentences = end_to_end(subject.text, settings.model, settings.tokens)
+    sentences = [*map(subject.like_source, end_to_end(subject.text, settings.model, settings.tokens))]
     if settings.length:
         return lambda budget: "\n".join(sentences)
-    return lambda budget: opening(sentences, budget or subject.default_budget)
+    return lambda budget: opening(sentences, budget)
 
 
 def _main(subject: Subject, settings: Settings) -> int:

@@ -1,0 +1,51 @@
+"""The paper's budget correction (§4.1): what to add to a budget, so that summaries meet it on average."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gistlab.errors import InputError
+from gistlab.experiments.data import records
+from gistlab.experiments.plan import Plan
+from gistlab.experiments.setup import Setup
+from gistlab.experiments.writing import Trial, systems_of, trials
+from gistlab.text.words import count_words
+
+_RECORDS = 1_000  # as in the paper
+_ROUNDS = 3  # lengths follow the budget nearly one for one, so it settles at once
+
+
+def validation_limit(setup: Setup) -> int:
+    return min(setup.limit or _RECORDS, _RECORDS)
+
+
+def with_corrections(plan: Plan, setup: Setup, validation: Path) -> Plan:
+    """Fitted for each system that is the paper's combiner on views, and has no correction of its own."""
+    fitted = [
+        name
+        for name, named in systems_of(plan).items()
+        if named and named.system.paper and named.settings.ranker == "combiner"
+        if not (named.settings.members or named.settings.correction)
+    ]
+    cells, corrections = [cell for cell in plan.cells if cell.system in fitted], dict.fromkeys(fitted, 0)
+    for _ in range(_ROUNDS):
+        trying = plan.model_copy(update={"cells": tuple(cells), "corrections": corrections})
+        gaps = _mean_gaps(trying, validation, validation_limit(setup))
+        corrections = {name: corrections[name] + round(gap) for name, gap in zip(fitted, gaps, strict=True)}
+    listed = "; ".join(f"{name} {words:+d}" for name, words in corrections.items())
+    note = f"Budget corrections in words, fitted on {validation.name}: {listed}."
+    return plan.model_copy(update={"corrections": corrections, "notes": (*plan.notes, note)})
+
+
+def _mean_gaps(plan: Plan, validation: Path, limit: int) -> list[float]:
+    """How far each cell falls short of its budget or, if it has none, of the reference's length."""
+    gaps, cause = [], ""
+    for trial in trials(plan, records(validation, limit, plan.sheet)):
+        if isinstance(trial, Trial) and trial.record.references:
+            cause = cause or trial.error
+            if not trial.error:
+                wanted = [cell.budget or count_words(trial.record.references[0]) for cell in plan.cells]
+                gaps.append(np.subtract(wanted, trial.words))
+    if not gaps:
+        raise InputError(f"Cannot fit a budget correction. {cause}")
+    return np.mean(gaps, 0).tolist()

@@ -55,10 +55,7 @@ def test_reprohums_15_published_scores_are_reproduced(data):
     }
 
 
-@pytest.mark.parametrize(
-    "taste",
-    [0.0, 0.3, pytest.param(1.0, marks=pytest.mark.xfail(reason="five volunteers are too few", strict=True))],
-)
+@pytest.mark.parametrize("taste", [0.0, 0.3, 1.0])
 def test_equal_systems_differ_in_at_most_5_percent_of_simulated_studies(taste):
     assert power(Population(0, taste=taste), 5, 20, studies=400) <= 0.05
 
@@ -71,7 +68,7 @@ def test_a_real_gap_is_found_and_more_often_in_a_larger_study():
 def test_intervals_cover_the_true_score_at_least_95_times_in_100():
     chance, population = np.random.default_rng(1), Population(0.6)
     studies = (population.simulate(5, 20, chance) for _ in range(300))
-    limits = np.array([judged.ratios(groups, 200).intervals() for judged, groups in studies])
+    limits = np.array([judged.ratios(groups).intervals() for judged, groups in studies])
     truth = population.simulate(500, 500, chance)[0]
     score = truth.votes[truth.shown == 0].mean()
     assert np.mean((limits[:, 0, 0] <= score) & (score <= limits[:, 1, 0])) >= 0.95

@@ -1,6 +1,5 @@
 """A methods paragraph, from a study's real settings and counts."""
 
-from gistlab.metrics.bootstrap import RESAMPLES
 from gistlab.study.answers import counted
 from gistlab.study.results import Results
 from gistlab.study.scoring import resampled
@@ -56,8 +55,8 @@ def _statistics(results: Results) -> str:
     words = {"annotator": "volunteers", "document": "documents"}
     units = " and ".join(words[unit] for unit in resampled(counted(results.answers))) or "judgements"
     text = (
-        f"The 95% intervals and tests use standard errors from {RESAMPLES:,} bootstrap resamples of {units}, "
-        "with Student's t and Satterthwaite's degrees of freedom."
+        f"The 95% intervals and tests use the standard errors of a bootstrap over {units}, computed in "
+        "closed form, with Student's t and Satterthwaite's degrees of freedom."
     )
     if results.definition.best_worst:
         text = (

@@ -12,7 +12,6 @@ from gistlab.study.scoring import ALPHA, Judgements, pairwise_tests
 
 VOLUNTEERS, DOCUMENTS = (3, 5, 10, 20), (10, 20, 40, 80)
 STUDIES = 100
-_RESAMPLES = 200
 _MOST_JUDGEMENTS = 20_000
 
 
@@ -65,7 +64,7 @@ def power(population: Population, volunteers: int, documents: int, studies: int 
     for _ in range(studies):
         judged, groupings = population.simulate(volunteers, documents, chance)
         with np.errstate(invalid="ignore", divide="ignore"):  # A tiny study may never show some system.
-            ratios = judged.ratios(groupings, _RESAMPLES)
+            ratios = judged.ratios(groupings)
             claims = pairwise_tests(ratios)[2] < ALPHA
         found += bool(claims[0] and ratios.values[0] > ratios.values[1] if population.gap else claims.any())
     return found / studies

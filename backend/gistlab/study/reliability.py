@@ -8,6 +8,7 @@ from gistlab.study.definition import LETTERS
 from gistlab.study.scoring import Judgements, best_worst, by_criterion, identification
 
 _SPLITS = 100
+_ROWS_SPLIT = 500_000  # in all: the more rows, the less one split differs from the next
 
 
 def votes(answers: pd.DataFrame) -> pd.DataFrame:
@@ -16,6 +17,7 @@ def votes(answers: pd.DataFrame) -> pd.DataFrame:
     A `task` is one question about one set of texts, and a `unit` is one of its texts.
     """
     context = answers.reindex(columns=["criterion", "document", "annotator"], fill_value="")
+    context = context.reset_index(drop=True).astype("category")
     if "best" in answers:
         judged = Judgements.of(answers)
         shown, vote = judged.shown, judged.votes
@@ -23,7 +25,7 @@ def votes(answers: pd.DataFrame) -> pd.DataFrame:
         numbers = np.arange(1, answers["documents"].max() + 1)
         shown = np.where(numbers <= answers[["documents"]].to_numpy(), numbers, -1)
         vote = (shown == answers[["chosen"]].to_numpy()).astype(int)
-    keys = [context["criterion"].to_numpy(), context["document"].to_numpy(), *np.sort(shown).T]
+    keys = ["criterion", "document", *np.sort(shown).T]
     rows, places = np.nonzero(shown >= 0)
     table = context.assign(task=context.groupby(keys).ngroup()).iloc[rows].reset_index(drop=True)
     table = table.assign(row=rows, item=shown[rows, places], vote=vote[rows, places])
@@ -37,9 +39,11 @@ def reliability(answers: pd.DataFrame) -> pd.DataFrame:
         table = votes(part)
         table = table[table.groupby("unit")["vote"].transform("size") > 1]
         if "best" in answers:
-            rows.append((criterion, _split_half(table), _alpha(table, "unit", "vote", interval=True)))
+            alpha = _alpha(table["unit"], table[["vote"]])
         else:
-            rows.append((criterion, _split_half(table), _alpha(table[table["vote"] == 1], "task", "item")))
+            chosen = table[table["vote"] == 1]
+            alpha = _alpha(chosen["task"], pd.get_dummies(chosen["item"], dtype=int))
+        rows.append((criterion, _split_half(table), alpha))
     return pd.DataFrame(rows, columns=["criterion", "split-half ρ", "Krippendorff's α"])
 
 
@@ -54,14 +58,14 @@ def position_bias(answers: pd.DataFrame) -> pd.DataFrame:
             )
             rows.append((LETTERS[place - 1], found.accuracy, found.low, found.high, found.chance))
         return pd.DataFrame(rows, columns=["place", "share chosen", "low", "high", "expected"])
-    items = answers[item_columns(answers)]
-    letters = dict(zip(items, LETTERS, strict=False))
-    places = {column: np.where(items[column] == "", "", letter) for column, letter in letters.items()}
+    items = answers[item_columns(answers)].to_numpy()
+    letters = np.array([*LETTERS[: items.shape[1]], ""], object)
+    places = answers.drop(columns="criterion", errors="ignore")
+    places[item_columns(answers)] = letters[np.where(items == "", -1, np.arange(items.shape[1]))]
     for name in ("best", "worst"):
-        places[name] = (
-            items.eq(answers[name], axis=0).idxmax(axis=1).map(letters).mask(answers[name] == "", "")
-        )
-    scores = best_worst(answers.assign(**places, criterion="")).scores
+        chosen = answers[name].to_numpy()
+        places[name] = letters[np.where(chosen == "", -1, (items == chosen[:, None]).argmax(1))]
+    scores = best_worst(places).scores
     rows = sorted((row.item, row.score, row.low, row.high, 0.0) for row in scores)
     return pd.DataFrame(rows, columns=["place", "score", "low", "high", "expected"])
 
@@ -73,36 +77,31 @@ def agreement(answers: pd.DataFrame) -> pd.Series:
     own = table["vote"] * weight
     others = weight.groupby(table["unit"]).transform("sum") - weight
     table["rest"] = (own.groupby(table["unit"]).transform("sum") - own) / others.where(others > 0)
-    return pd.Series(
-        {who: correlation(part["vote"], part["rest"]) for who, part in table.groupby("annotator")}
-    )
-
-
-def correlation(one: pd.Series, other: pd.Series, method: str = "pearson") -> float:
-    """NaN, and no warning, where either has no spread."""
-    both = pd.DataFrame({"one": one, "other": other}).dropna()
-    return float(both["one"].corr(both["other"], method)) if both.nunique().min() > 1 else np.nan
+    table = table.dropna(subset="rest")
+    both, who = table[["vote", "rest"]], table["annotator"]
+    centred = both - both.groupby(who).transform("mean")
+    sums = (centred**2).assign(product=centred["vote"] * centred["rest"]).groupby(who).sum()
+    spread = (sums["vote"] * sums["rest"]) ** 0.5
+    return sums["product"] / spread.where(spread > 1e-9)
 
 
 def _split_half(table: pd.DataFrame) -> float:
     """Spearman's ρ between each text's scores in two halves of every task's judgements, split at random."""
     if table.empty:
         return np.nan
-    chance, found = np.random.default_rng(0), []
+    chance, halves, vote = np.random.default_rng(0), [], table["vote"].to_numpy()
     _, first, row = np.unique(table["row"], return_index=True, return_inverse=True)
     tasks, text = table["task"].to_numpy()[first], table.groupby(["document", "item"]).ngroup().to_numpy()
-    for _ in range(_SPLITS):
+    for _ in range(min(_SPLITS, 1 + _ROWS_SPLIT // len(tasks))):
         # Sorted by task and then by chance, rows go to the halves by turns.
         half = (np.argsort(np.argsort(tasks + chance.random(len(tasks)))) % 2)[row]
-        means = np.bincount(2 * text + half, table["vote"]) / np.bincount(2 * text + half)
-        found.append(correlation(pd.Series(means[::2]), pd.Series(means[1::2]), "spearman"))
-    return float(pd.Series(found).mean())
+        halves.append(np.bincount(2 * text + half, vote) / np.bincount(2 * text + half))
+    one, other = (pd.DataFrame(np.array(halves)[:, side::2].T).rank() for side in (0, 1))
+    one, other = one - one.mean(), other - other.mean()
+    return float(((one * other).sum() / ((one**2).sum() * (other**2).sum()) ** 0.5).mean())
 
 
-def _alpha(table: pd.DataFrame, unit: str, value: str, interval: bool = False) -> float:
-    from nltk.metrics import AnnotationTask, binary_distance, interval_distance
-
-    if table[value].nunique() < 2:
-        return np.nan
-    data = table[["row", unit, value]].to_numpy().tolist()
-    return float(AnnotationTask(data, interval_distance if interval else binary_distance).alpha())
+def _alpha(units: pd.Series, values: pd.DataFrame) -> float:
+    """Krippendorff's α with squared distances; for categories, give a column of 0 and 1 for each."""
+    expected = values.var().sum()
+    return float(1 - values.groupby(units).transform("var").mean().sum() / expected) if expected else np.nan

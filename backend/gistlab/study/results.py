@@ -1,48 +1,48 @@
 """A study's results at one moment. Each is computed when first asked for."""
 
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import chain
 from statistics import median
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from gistlab.metrics.rouge import Scorer
-from gistlab.study.answers import counted, neutralised, read_answers
+from gistlab.study.answers import counted, read_answers
 from gistlab.study.archive import Archive, Assignment, Volunteer
-from gistlab.study.definition import Task, passes
-from gistlab.study.reliability import agreement, correlation, position_bias, reliability
-from gistlab.study.scoring import BestWorst, Identification, Judgements, by_criterion, score_answers
-from gistlab.text.sentences import split_written
-
-_METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeLsum": "ROUGE-Lsum"}
+from gistlab.study.definition import Item, Task, passes
+from gistlab.study.reliability import agreement, position_bias, reliability
+from gistlab.study.rouge_agreement import f1_table, rouge_agreement
+from gistlab.study.scoring import BestWorst, Identification, score_answers
+from gistlab.tables import neutralised
 
 
 class Results:
-    def __init__(self, archive: Archive) -> None:
+    def __init__(self, archive: Archive, earlier: "Results | None" = None) -> None:
+        """`earlier` results of the same texts lend their ROUGE scores, which no answer changes."""
         self.archive, self.definition = archive, archive.definition
+        self._f1: pd.DataFrame | None = earlier._f1 if earlier else None
 
     @cached_property
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> pd.DataFrame:
         """The answers as they are exported: without the checks, and with excluded volunteers marked."""
-        return [
-            choice
-            | {"annotator": volunteer.label, "document": self.definition.items[self._task(given).item].id}
-            | {
-                "seconds": _seconds(given),
-                "comment": given.comment,
-                "excluded": "yes" * bool(volunteer.excluded),
-            }
-            | {"exclusion_reason": volunteer.excluded}
-            for volunteer in self.archive.volunteers
-            for given in _answered(volunteer, checks=False)
-            for choice in self._choices(given)
-        ]
+        pairs = [(v, given) for v in self.archive.volunteers for given in _answered(v, checks=False)]
+        if not pairs:
+            return pd.DataFrame()
+        about = pd.DataFrame(
+            [
+                (v.label, self._item(a).id, _seconds(a), a.comment, "yes" * bool(v.excluded), v.excluded)
+                for v, a in pairs
+            ],
+            columns=["annotator", "document", "seconds", "comment", "excluded", "exclusion_reason"],
+            dtype=object,
+        )
+        choices = self._best_and_worst if self.definition.best_worst else self._main_documents
+        return choices([given for _, given in pairs]).join(about).reset_index(drop=True)
 
     @cached_property
     def answers(self) -> pd.DataFrame:
         """Read as the exported file would be, so that the two give one result."""
-        return read_answers(neutralised(pd.DataFrame(self.rows)))
+        return read_answers(neutralised(self.rows.drop(columns=["seconds", "comment"], errors="ignore")))
 
     @cached_property
     def judges(self) -> list[Volunteer]:
@@ -63,11 +63,12 @@ class Results:
 
     @cached_property
     def position_bias(self) -> pd.DataFrame:
-        return position_bias(self.answers.assign(place=[row.get("place") for row in self.rows]))
+        places = {} if self.definition.best_worst else {"place": self.rows["place"].to_numpy()}
+        return position_bias(self.answers.assign(**places))
 
     @cached_property
     def volunteers(self) -> pd.DataFrame:
-        agrees = agreement(self.answers) if self.rows else {}
+        agrees = agreement(self.answers).to_dict() if len(self.rows) else {}
         return pd.DataFrame(
             {
                 "volunteer": volunteer.label,
@@ -86,11 +87,7 @@ class Results:
     @cached_property
     def comments(self) -> pd.DataFrame:
         return pd.DataFrame(
-            {
-                "volunteer": v.label,
-                "document": self.definition.items[self._task(a).item].id,
-                "comment": a.comment,
-            }
+            {"volunteer": v.label, "document": self._item(a).id, "comment": a.comment}
             for v in self.archive.volunteers
             for a in v.assignments
             if a.comment
@@ -98,28 +95,9 @@ class Results:
 
     @cached_property
     def rouge_agreement(self) -> pd.DataFrame:
-        """Kendall's τ between ROUGE F1 and the volunteers' scores: within documents, and of systems."""
-        items, rows = {item.id: item for item in self.definition.items if item.references}, []
-        for criterion, part in by_criterion(counted(self.answers)) if self.definition.best_worst else []:
-            judged = Judgements.of(part)
-            shown = pd.DataFrame({"system": judged.names[judged.shown].ravel(), "vote": judged.votes.ravel()})
-            shown["id"] = part["document"].to_numpy().repeat(judged.shown.shape[1])
-            human = shown.groupby(["id", "system"])["vote"].mean()
-            keys = [
-                (i, s)
-                for i, s in human.index
-                if i in items and items[i].summaries[s] not in items[i].references
-            ]
-            for metric, label in _METRICS.items() if keys else []:
-                f1 = [_f1(metric, items[i].summaries[s], items[i].references) for i, s in keys]
-                both = human[keys].to_frame().assign(f1=f1)
-                within = pd.Series([_tau(texts) for _, texts in both.groupby("id")])
-                rows.append(
-                    (criterion, label, within.mean(), within.count(), _tau(both.groupby("system").mean()))
-                )
-        return pd.DataFrame(
-            rows, columns=["criterion", "metric", "τ within documents", "documents", "τ of systems"]
-        )
+        if self._f1 is None:
+            self._f1 = f1_table(self.definition.items)
+        return rouge_agreement(counted(self.answers), self._f1)
 
     def checks(self, volunteer: Volunteer) -> list[bool]:
         return [passes(self._task(a), a.shown, a.choices or ()) for a in _answered(volunteer, checks=True)]
@@ -127,15 +105,28 @@ class Results:
     def _task(self, given: Assignment) -> Task:
         return self.definition.tasks[given.task]
 
-    def _choices(self, given: Assignment) -> Iterator[dict[str, Any]]:
-        shown, choices = given.shown, given.choices or ()
-        if not self.definition.best_worst:
-            main, place = self.definition.items[self._task(given).item].main, choices[0][0]
-            yield {"documents": len(shown), "main": main, "chosen": int(shown[place]), "place": place + 1}
-            return
-        items = {f"item{number}": name for number, name in enumerate(shown, 1)}
-        for criterion, (best, worst) in zip(self.definition.settings.criteria, choices, strict=True):
-            yield items | {"best": shown[best], "worst": shown[worst], "criterion": criterion.name}
+    def _item(self, given: Assignment) -> Item:
+        return self.definition.items[self._task(given).item]
+
+    def _best_and_worst(self, answers: list[Assignment]) -> pd.DataFrame:
+        """A row for each criterion of each answer, which the index numbers."""
+        criteria = [criterion.name for criterion in self.definition.settings.criteria]
+        index = np.arange(len(answers)).repeat(len(criteria))
+        shown = pd.DataFrame([given.shown for given in answers], dtype=object).to_numpy()[index]
+        pairs = chain.from_iterable(given.choices or () for given in answers)
+        places = np.fromiter(chain.from_iterable(pairs), int).reshape(-1, 2)
+        cells = np.hstack([shown, np.take_along_axis(shown, places, 1)])
+        names = [*(f"item{number + 1}" for number in range(shown.shape[1])), "best", "worst"]
+        table = pd.DataFrame(cells, index, names, dtype=object)
+        return table.assign(criterion=pd.Series(criteria * len(answers), index, dtype=object))
+
+    def _main_documents(self, answers: list[Assignment]) -> pd.DataFrame:
+        rows = [
+            (len(given.shown), self._item(given).main, int(given.shown[place]), place + 1)
+            for given in answers
+            for (place,) in given.choices or ()
+        ]
+        return pd.DataFrame(rows, columns=["documents", "main", "chosen", "place"])
 
 
 def _answered(volunteer: Volunteer, checks: bool) -> list[Assignment]:
@@ -144,13 +135,3 @@ def _answered(volunteer: Volunteer, checks: bool) -> list[Assignment]:
 
 def _seconds(given: Assignment) -> float:
     return round((given.answered or given.leased) - given.leased, 1)
-
-
-def _tau(both: pd.DataFrame) -> float:
-    return correlation(both["vote"], both["f1"], "kendall")
-
-
-@lru_cache(maxsize=30_000)
-def _f1(metric: str, summary: str, references: tuple[str, ...]) -> float:
-    summary, *lined = ("\n".join(split_written(text)) for text in (summary, *references))
-    return Scorer(metric, lined)(summary).f1

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from gistlab.errors import InputError
-from gistlab.metrics.bootstrap import RESAMPLES, Ratios, holm, resample_ratios
+from gistlab.metrics.bootstrap import holm
 from gistlab.study.answers import Table, counted, item_columns, read_answers
+from gistlab.study.uncertainty import Ratios
 
 ALPHA = 0.05
 MAX_COMPARED = 30  # With more items than this, there are no pairwise tests and no Bradley-Terry fit.
@@ -71,9 +72,10 @@ class Judgements:
     @classmethod
     def of(cls, answers: pd.DataFrame) -> "Judgements":
         cells = answers[[*item_columns(answers), "best", "worst"]].to_numpy(object)
-        codes, names = pd.factorize(np.where(cells == "", np.array(None), cells).ravel(), sort=True)
-        codes = codes.reshape(cells.shape)
-        return cls(names, codes[:, :-2], codes[:, -2], codes[:, -1])
+        codes, names = pd.factorize(cells.ravel(), sort=True)
+        blank = int(names[0] == "")  # which sorts first
+        codes = codes.reshape(cells.shape) - blank
+        return cls(names[blank:], codes[:, :-2], codes[:, -2], codes[:, -1])
 
     @cached_property
     def votes(self) -> np.ndarray:
@@ -85,12 +87,12 @@ class Judgements:
         """[item, row]: how often each row of `chosen` names each item."""
         chosen = chosen.reshape(len(chosen), -1)
         rows, places = np.nonzero(chosen >= 0)
-        ones = np.ones(len(rows), np.float32)
+        ones = np.ones(len(rows))
         return csr_array((ones, (chosen[rows, places], rows)), shape=(len(self.names), len(chosen)))
 
-    def ratios(self, groupings: list[np.ndarray], resamples: int = RESAMPLES) -> Ratios:
+    def ratios(self, groupings: list[np.ndarray]) -> Ratios:
         net = self.tally(self.best) - self.tally(self.worst)
-        return resample_ratios(net, self.tally(self.shown), groupings, 2, resamples)
+        return Ratios(net, self.tally(self.shown), groupings, 2)
 
 
 def score_best_worst(table: Table) -> BestWorst:
@@ -127,7 +129,9 @@ def best_worst(answers: pd.DataFrame) -> BestWorst:
         columns.append(_bradley_terry(judged) if few else np.full(len(names), None))
         found = zip(names, *(column.tolist() for column in columns), strict=True)
         scores += sorted((ItemScore(criterion, *row) for row in found), key=lambda row: -row.score)
-        for first, second, p in zip(*pairwise_tests(ratios) if few else ((), (), ()), strict=True):
+        for first, second, p in zip(
+            *pairwise_tests(ratios) if few and len(names) > 1 else ((), (), ()), strict=True
+        ):
             better, worse = sorted((first, second), key=lambda item: -ratios.values[item])
             gap = float(ratios.values[better] - ratios.values[worse])
             comparisons.append(
@@ -144,7 +148,7 @@ def pairwise_tests(ratios: Ratios) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def identification(answers: pd.DataFrame) -> Identification:
     answers, notes = _kept(answers)
     totals = np.array([answers["main"] == answers["chosen"], 1 / answers["documents"]], float)
-    ratios = resample_ratios(totals, np.ones_like(totals), _groupings(answers), 1)
+    ratios = Ratios(totals, np.ones_like(totals), _groupings(answers), 1)
     (accuracy, chance), (low, high) = ratios.values.tolist(), np.clip(ratios.intervals(), 0, 1)[:, 0].tolist()
     p = float(ratios.p_values([0], [1])[0])
     return Identification(accuracy, low, high, chance, p, int(totals[0].sum()), len(answers), tuple(notes))

@@ -2,21 +2,25 @@
 
 import secrets
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import delete, func, select, update
-from sqlalchemy.orm import Session, selectinload
+from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy.orm import Session
 
 from gistlab.errors import InputError
 from gistlab.settings import database_url
-from gistlab.study.archive import Archive, Volunteer
+from gistlab.study.archive import Archive, Assignment, Volunteer
 from gistlab.study.database import Database
 from gistlab.study.definition import Definition, Settings, State, tidy
 from gistlab.study.design import design
 from gistlab.study.tables import AssignmentRow, StudyRow, VolunteerRow
+
+_ASSIGNMENT = tuple(Assignment.model_fields)
+_VOLUNTEER = tuple(name for name in Volunteer.model_fields if name != "assignments")
 
 
 def link(study: StudyRow) -> str:
@@ -63,17 +67,33 @@ class Store(Database):
     def archive(self, id: str) -> Archive:
         study = self.study(id)
         query = select(VolunteerRow).where(VolunteerRow.study_id == study.id).order_by(VolunteerRow.number)
+        answers = (
+            select(AssignmentRow.volunteer_id, *(getattr(AssignmentRow, name) for name in _ASSIGNMENT))
+            .join(VolunteerRow)
+            .where(VolunteerRow.study_id == study.id)
+            .order_by(AssignmentRow.volunteer_id, AssignmentRow.position)
+        )
+        given: dict[int, list[Assignment]] = defaultdict(list)
         with self.transaction() as session:
-            rows = session.scalars(query.options(selectinload(VolunteerRow.assignments)))
-            volunteers = tuple(map(Volunteer.model_validate, rows))
-        fields = {"state": study.state, "joined": study.joined, "volunteers": volunteers}
-        return Archive.model_validate(fields | {"definition": self.definition(study)})
+            # As plain rows: a large study's objects would take several times as long.
+            for volunteer, *values in session.connection().execute(answers):
+                given[volunteer].append(Assignment(**dict(zip(_ASSIGNMENT, values, strict=True))))
+            volunteers = tuple(
+                Volunteer(
+                    assignments=tuple(given[row.id]), **{name: getattr(row, name) for name in _VOLUNTEER}
+                )
+                for row in session.scalars(query)
+            )
+        # Each answer was checked against its task on the way in.
+        return Archive.model_construct(
+            state=study.state, joined=study.joined, definition=self.definition(study), volunteers=volunteers
+        )
 
     @contextmanager
     def locked(self, id: str) -> Iterator[tuple[Session, StudyRow]]:
         """One writer at a time for a study, among all threads and servers: a write takes either's lock."""
         with self.transaction() as session:
-            touch = update(StudyRow).where(StudyRow.id == tidy(id)).values(joined=StudyRow.joined)
+            touch = update(StudyRow).where(StudyRow.id == tidy(id)).values(changes=StudyRow.changes + 1)
             session.execute(touch, execution_options={"synchronize_session": False})
             yield session, _found(session.get(StudyRow, tidy(id)), id)
 
@@ -122,10 +142,18 @@ class Store(Database):
         with self.transaction() as session:
             session.add(study)
             session.flush()
-            for volunteer in archive.volunteers:
-                fields = volunteer.model_dump(mode="json")
-                fields["assignments"] = [AssignmentRow(**given) for given in fields["assignments"]]
-                session.add(VolunteerRow(study_id=study.id, browser="", **fields))
+            people = [
+                VolunteerRow(study_id=study.id, browser="", **volunteer.model_dump(include=set(_VOLUNTEER)))
+                for volunteer in archive.volunteers
+            ]
+            session.add_all(people)
+            session.flush()
+            if answers := [
+                vars(given) | {"volunteer_id": row.id}
+                for row, volunteer in zip(people, archive.volunteers, strict=True)
+                for given in volunteer.assignments
+            ]:
+                session.connection().execute(insert(AssignmentRow), answers)
         return study
 
 

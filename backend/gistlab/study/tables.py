@@ -22,6 +22,7 @@ class StudyRow(Base):
     state: Mapped[str]
     created: Mapped[float]  # Times are seconds since 1970.
     revision: Mapped[int]  # of the definition, which changes only in a draft
+    changes: Mapped[int] = mapped_column(server_default="0")  # It rises with every write.
     wanted: Mapped[int]  # judgements
     joined: Mapped[int]  # volunteers, with those who withdrew
     definition: Mapped[dict[str, Any]] = mapped_column(JSON, deferred=True)

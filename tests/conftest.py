@@ -2,6 +2,7 @@ import os
 import secrets
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,14 @@ settings.register_profile("quick", max_examples=50, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 SAMPLES = Path(__file__).parents[1] / "assets" / "samples"
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return found
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -96,6 +105,26 @@ def command():
         )
 
     return run
+
+
+@pytest.fixture
+def start():
+    """Starts `gistlab` as a terminal does, in a process group of its own. Whatever is left is killed."""
+    started = []
+
+    def run(*arguments, launcher=("-m", "gistlab"), **environment):
+        words = [sys.executable, *launcher, *map(str, arguments)]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        environment = os.environ | {name: str(value) for name, value in environment.items()}
+        started.append(
+            subprocess.Popen(words, **pipes, encoding="utf-8", env=environment, start_new_session=True)
+        )
+        return started[-1]
+
+    yield run
+    for process in started:
+        with process:
+            process.kill()
 
 
 @pytest.fixture(scope="session")

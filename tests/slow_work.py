@@ -21,3 +21,8 @@ def refuse():
 def crash():
     yield 0
     os._exit(1)
+
+
+def hang():
+    yield 1
+    time.sleep(300)

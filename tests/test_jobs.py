@@ -1,7 +1,10 @@
-import time
+import subprocess
+import sys
+import weakref
 from pathlib import Path
 
 import pytest
+from conftest import until
 from slow_work import count, crash, refuse
 
 from gistlab.engine.jobs import MAX_WAITING, JobQueue
@@ -12,13 +15,6 @@ from gistlab.errors import InputError
 def queue(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
     return JobQueue()
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_the_same_work_is_one_job_which_ends_with_its_last_value(queue):
@@ -48,9 +44,44 @@ def test_a_failure_is_explained_and_the_next_job_runs(queue, work, message):
     assert following.value == 2
 
 
-def test_a_full_queue_refuses_at_once(queue):
-    jobs = [queue.submit("ann", count, 10**6 + i) for i in range(MAX_WAITING)]
-    with pytest.raises(InputError, match="already waiting"):
-        queue.submit("ann", count, 1)
-    for job in jobs:
-        job.release("ann")
+def test_a_job_that_cannot_be_sent_fails_alone(queue):
+    failing, following = queue.submit("ann", count, lambda: 3), queue.submit("ann", count, 3)
+    until(lambda: not following.active)
+    assert failing.state == "failed" and "log has the details" in failing.error
+    assert following.value == 2
+
+
+@pytest.fixture
+def busy(queue):
+    job = queue.submit("bob", count, 10**6)
+    until(lambda: job.state == "running")
+    yield queue
+    job.release("bob")
+
+
+def test_a_full_queue_refuses_at_once_and_has_room_when_someone_leaves(busy):
+    jobs = [busy.submit("ann", count, i) for i in range(MAX_WAITING)]
+    with pytest.raises(InputError, match="32 jobs are already waiting"):
+        busy.submit("ann", count, 100)
+    assert busy.submit("cat", count, 1) is jobs[1]
+    jobs[0].release("ann")
+    assert busy.submit("ann", count, 100).state == "waiting"
+
+
+def test_jobs_that_were_given_up_do_not_pile_up_behind_a_long_one(busy):
+    jobs = []
+    for number in range(500):
+        (job := busy.submit("ann", count, number)).release("ann")
+        jobs.append(weakref.ref(job))
+    held = [job for job in (reference() for reference in jobs) if job]
+    assert len(held) < 100 and sum(job.request is not None for job in held) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there, it ends when it next reports")
+def test_a_silent_worker_does_not_outlive_a_killed_server(queue):
+    program = (
+        "import os, conftest, slow_work; from gistlab.engine.jobs import JobQueue;"
+        "job = JobQueue().submit('ann', slow_work.hang); conftest.until(lambda: job.value); os._exit(0)"
+    )
+    # The worker shares this standard error, which so ends only when the worker does.
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120).stderr == b""

@@ -16,7 +16,8 @@ _POLL_SECONDS = 0.5
 
 
 @st.cache_resource(show_spinner=False)
-def _queue() -> JobQueue:
+def _queue(downloads: bool) -> JobQueue:
+    """Downloads have a queue of their own, so that the models already here are not kept waiting."""
     return JobQueue()
 
 
@@ -42,7 +43,8 @@ class Slot:
         abandoned = self.job is not None and self.job.state == "cancelled" and not self.stopped
         if self.job is None or abandoned or self.request != (function, arguments, version):
             self.clear()
-            self.job = _queue().submit(self.watcher, function, *arguments, version=version)
+            queue = _queue(downloads=function is checkpoint.download)
+            self.job = queue.submit(self.watcher, function, *arguments, version=version)
             self.request = function, arguments, version
         self.done = self.job.state == "done"
         return self.job

@@ -1,17 +1,19 @@
 """The table of jobs that the worker process runs, one at a time. Asking twice for a job starts it once."""
 
 import hashlib
+import logging
 import pickle
 import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from queue import SimpleQueue
 from typing import Any
 
-from gistlab.engine.worker import send
+from gistlab.engine.worker import send, unexpected
 from gistlab.errors import InputError
 
 MAX_WAITING = 32
@@ -46,8 +48,8 @@ class Job:
 class JobQueue:
     def __init__(self) -> None:
         self._jobs: dict[bytes, Job] = {}
-        self._waiting: SimpleQueue[Job] = SimpleQueue()
-        self._lock = threading.Lock()
+        self._waiting: deque[Job] = deque()
+        self._lock = threading.Condition()
         self._worker: subprocess.Popen[bytes] | None = None
         threading.Thread(target=self._serve, daemon=True).start()
 
@@ -66,14 +68,23 @@ class JobQueue:
             if job and job.state not in ("failed", "cancelled"):
                 job.watch(watcher)
                 return job
-            if sum(other.active and other.wanted for other in self._jobs.values()) >= MAX_WAITING:
+            self._forget_unwanted()
+            if len(self._waiting) >= MAX_WAITING:
                 raise InputError(f"{MAX_WAITING} jobs are already waiting for the model; try again later.")
-            for old in [old for old, other in self._jobs.items() if not other.active][:-_KEPT]:
-                del self._jobs[old]
+            self._jobs.pop(key, None)  # so that it counts as the newest
             self._jobs[key] = job = Job((function, arguments))
             job.watch(watcher)
-            self._waiting.put(job)
+            self._waiting.append(job)
+            self._lock.notify()
             return job
+
+    def _forget_unwanted(self) -> None:
+        """Behind one long job, those that were given up would pile up, each with its document."""
+        for job in [job for job in self._waiting if not job.wanted]:
+            self._waiting.remove(job)
+            job.request, job.state = None, "cancelled"
+        for key in [key for key, job in self._jobs.items() if not job.active][:-_KEPT]:
+            del self._jobs[key]
 
     def _goes_on(self, job: Job) -> bool:
         """Decided under the lock, so that nobody is handed a job that is about to stop."""
@@ -84,21 +95,35 @@ class JobQueue:
 
     def _serve(self) -> None:
         while True:
-            job = self._waiting.get()
+            with self._lock:
+                self._lock.wait_for(lambda: self._waiting)
+                job = self._waiting.popleft()
             try:
                 state = self._run(job) if self._goes_on(job) else "cancelled"
             except (EOFError, OSError, pickle.UnpicklingError):
                 state, job.error = "failed", "The model's process stopped, perhaps for lack of memory."
-                if self._worker:
-                    self._worker.kill()
-                    self._worker.communicate()
+                self._end_worker()
+            except Exception as error:  # this thread must outlive any job
+                logging.getLogger("gistlab").exception("A job could not be run")
+                state, job.error = "failed", unexpected(error)
+                self._end_worker()
             job.request, job.state = None, state
+
+    def _end_worker(self) -> None:
+        """Its pipes may hold half a message."""
+        if worker := self._worker:
+            self._worker = None
+            with suppress(OSError), worker:
+                worker.kill()
 
     def _run(self, job: Job) -> str:
         if self._worker is None or self._worker.poll() is not None:
             # -P keeps the current folder, which may be anyone's downloads, off the import path.
             command = [sys.executable, "-P", "-m", "gistlab.engine.worker"]
-            self._worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            # In a session of its own, the terminal's Ctrl-C cannot reach it as it starts.
+            self._worker = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
         requests, replies = self._worker.stdin, self._worker.stdout
         assert requests and replies
         job.state = "running"

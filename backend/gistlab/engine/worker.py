@@ -8,6 +8,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Generator
@@ -17,11 +18,16 @@ from typing import IO, Any
 from gistlab.errors import GistlabError
 
 _SECONDS_BETWEEN_REPORTS = 0.15
+_SECONDS_TO_TIDY = 2  # after the server has gone
 
 
 def send(pipe: IO[bytes], message: object) -> None:
     pickle.dump(message, pipe)
     pipe.flush()
+
+
+def unexpected(error: Exception) -> str:
+    return f"The model failed with {type(error).__name__}; the server's log has the details."
 
 
 def _run(values: Generator[Any, None, None], requests: IO[bytes], replies: IO[bytes]) -> tuple[str, Any]:
@@ -40,18 +46,28 @@ def _run(values: Generator[Any, None, None], requests: IO[bytes], replies: IO[by
         return "failed", str(error)
     except Exception as error:
         traceback.print_exc()
-        return "failed", f"The model failed with {type(error).__name__}; the server's log has the details."
+        return "failed", unexpected(error)
     return "done", value
+
+
+def _leave_after(server: int) -> None:
+    """The closed pipes are noticed only between values, and loading a model yields none for a long time."""
+    while os.getppid() == server:
+        time.sleep(0.5)
+    time.sleep(_SECONDS_TO_TIDY)
+    os._exit(0)
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, which closes the pipes
+    threading.Thread(target=_leave_after, args=[os.getppid()], daemon=True).start()
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not enter the replies
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             function, arguments = pickle.load(requests)
             send(replies, _run(function(*arguments), requests, replies))
+    os._exit(0)  # without flushing to the closed pipe
 
 
 if __name__ == "__main__":

@@ -1,0 +1,37 @@
+"""Ways to make a command's life hard."""
+
+import os
+import signal
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
+
+
+@contextmanager
+def full_disk(room=0):
+    """No file may grow past `room` bytes, in this process or in one that it starts meanwhile."""
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def assert_stops_on_ctrl_c(process):
+    """Its pipes end only when every process that it started has. Returns what else it said."""
+    os.killpg(process.pid, signal.SIGINT)
+    _, said = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in said, "Stopped." in said) == (130, False, True), said
+    return said
+
+
+def assert_fails_with(process, *causes):
+    _, said = process.communicate(timeout=120)
+    assert process.returncode == 2 and "Traceback" not in said, said
+    assert all(cause in said.splitlines()[-1] for cause in causes), said

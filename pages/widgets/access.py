@@ -122,5 +122,5 @@ async def announce(_app: object) -> AsyncIterator[None]:
     if public := settings.public_url():
         print(f"From elsewhere, your link is {public}{query}", flush=True)
     if os.environ.get("GISTLAB_OPEN_BROWSER"):
-        threading.Timer(0.3, webbrowser.open, [link]).start()
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     yield

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from common import records, row
+from common import heading, records, row
 
 from gistlab.metrics.rouge import rouge
 from gistlab.settings import DEFAULT_MODEL
@@ -98,7 +98,7 @@ def main():
             f1 = [100 * score.f1 for score in (found.rouge1, found.rouge2, found.rougeSU4)]
             scores.setdefault(name, []).append([*f1, len(text.split())])
     first = np.array(next(iter(scores.values())))
-    row(f"{len(first)} clusters", "R-1", "R-2", "R-SU4", "Words", "R-1 against the first row, 95%")
+    heading(f"{len(first)} clusters", "R-1", "R-2", "R-SU4", "Words", "R-1 against the first row, 95%")
     for name, values in scores.items():
         gaps = (np.array(values) - first)[:, 0]
         *means, words = np.mean(values, 0)

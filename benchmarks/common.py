@@ -1,10 +1,15 @@
 """What the benchmarks share. Each takes the folder of the corpora from GISTLAB_TEST_DATA."""
 
 import os
+import sys
+import time
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from gistlab.text.datasets import read_dataset
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for the server and the browser
 
 
 def records(name, limit=None):
@@ -18,3 +23,67 @@ def row(*cells):
         "| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |",
         flush=True,
     )
+
+
+def heading(*cells):
+    """The top of a Markdown table."""
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def timed(work, *arguments, **options):
+    """The result, and the seconds that it took."""
+    start = time.perf_counter()
+    return work(*arguments, **options), time.perf_counter() - start
+
+
+@cache
+def _articles():
+    return [record.documents[0] for record in records("long/elife_test")]
+
+
+def text_of(words, skip=0):
+    """Test articles from eLife, end to end, cut to this many words."""
+    return " ".join("\n\n".join(_articles()[skip:] + _articles()).split(" ")[:words]) + "."
+
+
+def cluster_of(documents, skip=0):
+    """So many news reports from the test clusters of Multi-News, in their order."""
+    clusters = records("clusters/multinews_full_test", skip + documents + 5)[skip:]
+    return [text for record in clusters for text in record.documents if len(text.split()) > 100][:documents]
+
+
+def peak_gigabytes(*processes):
+    """The sum of these processes' highest resident memory. Linux only."""
+    lines = [line for pid in processes for line in Path(f"/proc/{pid}/status").read_text().splitlines()]
+    return sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) * 1024 / 1e9
+
+
+def ctranslate(model, workers=1):
+    """CTranslate2 in int8, as a function from the model's tokens to those that it writes."""
+    import ctranslate2
+    import platformdirs
+    import torch
+
+    folder = platformdirs.user_cache_path("gistlab") / f"ctranslate2-{model.folder.name}"
+    if not (folder / "config.json").exists():
+        converter = ctranslate2.converters.TransformersConverter(str(model.folder))
+        converter.convert(str(folder), quantization="int8", force=True)
+    translator = ctranslate2.Translator(
+        str(folder),
+        compute_type="int8",
+        inter_threads=workers,
+        intra_threads=torch.get_num_threads() // workers,
+    )
+
+    def write(sources, **options):
+        results = translator.translate_batch(
+            [model.tokenizer.convert_ids_to_tokens(source) for source in sources],
+            target_prefix=[["<s>"]] * len(sources),  # without it, BART writes nonsense
+            max_batch_size=-(-len(sources) // workers),
+            **options,
+        )
+        return [model.tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
+
+    return write

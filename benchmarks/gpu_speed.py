@@ -57,7 +57,7 @@ def written(network, sources, beams):
 def record():
     from gistlab.engine.model import Model
     from gistlab.factorsum.options import Options
-    from gistlab.factorsum.views import document_views
+    from gistlab.factorsum.views import document_views, view_texts
     from gistlab.settings import DEFAULT_MODEL
     from gistlab.text.document import parse_document
 
@@ -65,7 +65,7 @@ def record():
     for name in ARTICLES:
         document = parse_document((SAMPLES / f"{name}.txt").read_text(encoding="utf-8"))
         views = document_views(document, model, Options())
-        sources = model.encode([" ".join(document.sentences[i].text for i in view) for view in views])
+        sources = model.encode(view_texts(document, views))
         outputs = {search: written(model.network, sources, beams) for search, beams in SEARCHES.items()}
         recorded[name] = {"sources": sources} | outputs
     RECORDING.write_text(json.dumps(recorded, separators=(",", ":")) + "\n")

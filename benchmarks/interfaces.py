@@ -1,151 +1,123 @@
-"""Time and peak memory through Python, the command and the page in Chromium. Linux only."""
+"""Each feature through the command and through Python, at each size, with peak memory. Linux only.
+
+The command is cold: a new process with an empty cache. Python is warm: a later call, on other text.
+"""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
 
-import psutil
-from common import records, row
+from common import cluster_of, heading, records, row, text_of, timed
+from rouge_score.rouge_scorer import RougeScorer
+from study_sizes import simulated_study
 
 import gistlab
 from gistlab.factorsum.analysis import Analysis, Reading, Wishes
 from gistlab.factorsum.curves import budget_grid, curves
+from gistlab.factorsum.guidance import Texts
+from gistlab.settings import database_url, home
+from gistlab.study.export import export
+from gistlab.study.results import Results
+from gistlab.study.store import Store
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from running_app import chromium, server
-
-# Milliseconds from an action to the frame that shows its result.
-TIME_ACTIONS = """async (root, kind) => {
-  const slider = root.querySelector(".slider"), times = [];
-  for (let i = 0; i < 30; i++) {
-    const chips = root.querySelectorAll(".chips button:not(.missing)"), start = performance.now();
-    if (kind === "drag") { slider.value = 30 + 17 * i; slider.dispatchEvent(new Event("input")); }
-    else chips[i % chips.length].click();
-    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    times.push(performance.now() - start);
-    if (kind !== "drag") await new Promise((done) => setTimeout(done, 300));
-  }
-  return times;
-}"""
-SHOWS_SIZE = """(size) => [...document.querySelectorAll(".st-key-explorer *")].some(
-  (node) => node.shadowRoot?.querySelector(".source-about")?.textContent.startsWith(size))"""
+WORDS, DOCUMENTS, ANSWERS = (300, 3000, 30_000, 300_000), (2, 10, 50), (100, 100_000)
+# The kernel's count for a child starts from its parent's, so the command reports its own.
+REPORTING = """
+import atexit, runpy, sys
+atexit.register(lambda: sys.stderr.writelines(line for line in open("/proc/self/status") if "VmHWM" in line))
+runpy.run_module("gistlab", run_name="__main__")
+"""
 
 
-def text_of(words, skip=0):
-    """Test articles from eLife, end to end, cut to this many words."""
-    articles = [record.documents[0] for record in records("long/elife_test")]
-    return " ".join("\n\n".join(articles[skip:] + articles).split(" ")[:words]) + "."
-
-
-def timed(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def command(*arguments, text=""):
+def command(*arguments):
     """Seconds and peak gigabytes."""
-    with tempfile.NamedTemporaryFile("r") as peak:
-        words = ["/usr/bin/time", "-f", "%M", "-o", peak.name, sys.executable, "-m", "gistlab", *arguments]
-        seconds = timed(
-            lambda: subprocess.run(words, input=text.encode(), stdout=subprocess.DEVNULL, check=True)
+    words = [sys.executable, "-c", REPORTING, *map(str, arguments)]
+    done, seconds = timed(subprocess.run, words, capture_output=True, text=True, check=True)
+    return seconds, int(done.stderr.split()[-2]) * 1024 / 1e9
+
+
+def saved(*texts):
+    files = [home() / f"{number}.txt" for number in range(len(texts))]
+    for file, text in zip(files, texts, strict=True):
+        file.write_text(text, encoding="utf-8")
+    return files
+
+
+def summaries(label, documents, sizes, **options):
+    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+    gistlab.summarize(text_of(300, skip=40), **options)
+    for words in documents:
+        cold = command("summarize", *saved(text_of(words, skip=1)), *flags)
+        row(
+            f"{words:,} words, {label}",
+            *cold,
+            timed(gistlab.summarize, text_of(words, skip=25), **options)[1],
         )
-        return seconds, int(peak.read()) * 1024 / 1e9
+    gistlab.summarize_cluster(cluster_of(2, skip=200), **options)
+    for size in sizes:
+        cold = command("multi", *saved(*cluster_of(size, skip=size)), *flags)
+        warm = timed(gistlab.summarize_cluster, cluster_of(size, skip=100 + size), **options)[1]
+        row(f"{size} documents, {label}", *cold, warm)
 
 
-def upload(page, text):
-    """Seconds from choosing the file to its drawn summary and curve."""
-    page.locator("input[type=file]").wait_for(state="attached")
-    file = {"name": "article.txt", "mimeType": "text/plain", "buffer": text.encode()}
-    start = time.perf_counter()
-    page.locator("input[type=file]").set_input_files(file)
-    page.wait_for_function(SHOWS_SIZE, arg=f"{len(text.split()):,} words", polling=20, timeout=60_000)
-    return time.perf_counter() - start
+def studies():
+    files = {"Ruddit's 6,000 items": Path(os.environ["GISTLAB_TEST_DATA"]) / "bws" / "ruddit.csv.gz"}
+    for answers in ANSWERS:
+        archive = Store(database_url()).archive(simulated_study(database_url(), answers))
+        (file := home() / f"{answers}.csv").write_bytes(export(Results(archive), "answers"))
+        files[f"{answers:,} simulated answers"] = file
+    gistlab.score_best_worst(home() / f"{ANSWERS[0]}.csv")
+    for name, file in files.items():
+        row(f"Scoring {name}", *command("study", "score", file), timed(gistlab.score_best_worst, file)[1])
 
 
-def peak_of_server():
-    """Of the server and its worker together, in gigabytes."""
-    ours = [p for p in psutil.Process().children(recursive=True) if "gistlab" in " ".join(p.cmdline())]
-    lines = [line for p in ours for line in Path(f"/proc/{p.pid}/status").read_text().splitlines()]
-    return sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) * 1024 / 1e9
+def all_budgets():
+    """After the document is read and its guidance predicted, which is timed apart."""
+    references = [record.references[0] for record in records("long/elife_test", 16)]
+    times = {"Reading and predicting": [], "59 budgets, 4 guidances": [], "59 budgets, all 7, with ROUGE": []}
+    for run in range(5):
+        known = Wishes(Texts("cell growth", references[3 * run + 1], references[3 * run]))
+        reading, parsing = timed(Reading, text_of(10_000, skip=3 * run))
+        took = [parsing + timed(lambda r=reading: (r.quoted, r.predicted))[1]]
+        took += [
+            timed(lambda r=reading, w=wishes: curves(Analysis(r), w, budget_grid(10_000, 200)))[1]
+            for wishes in (Wishes(), known)
+        ]
+        for column, seconds in zip(times.values(), took, strict=True):
+            column.append(1000 * seconds)
+    heading("10,000 words, in Python", "Median of five, ms", "Worst")
+    for name, column in times.items():
+        row(name, round(median(column)), round(max(column)))
 
 
-def draft_time():
-    """What the server computes for a first draft: every guidance at every budget."""
-    texts = [text_of(10_000, skip=3 * run) for run in range(5)]
-    times = [
-        timed(lambda t=t: curves(Analysis(Reading(t)), Wishes(), budget_grid(10_000, 200))) for t in texts
+def rouge():
+    pairs = [
+        (r.documents[0][:1500].replace(". ", ".\n"), r.references[0].replace(". ", ".\n"))
+        for r in records("long/arxiv_test")
     ]
-    row("Python: draft and curve, 10,000 words, s (median, worst)", statistics.median(times), max(times))
-
-
-def page_times():
-    with chromium() as browser:
-        page, start = browser.new_page(viewport={"width": 1440, "height": 900}), time.perf_counter()
-        with server() as link:
-            page.goto(f"{link}&model=none")
-            page.locator(".summary li").first.wait_for()
-            row("Page: from `serve` to the first draft, s", time.perf_counter() - start)
-            page.get_by_role("radio", name="Upload").click()
-            for words, runs in ((10_000, 5), (300_000, 1)):
-                times = [upload(page, text_of(words + run, skip=3 * run)) for run in range(runs)]
-                row(
-                    f"Page: upload to draft and curve, {words:,} words, s (median, worst)",
-                    statistics.median(times),
-                    max(times),
-                )
-                for kind in ("drag", "swap"):
-                    times = page.locator(".explorer").evaluate(TIME_ACTIONS, kind)
-                    row(
-                        f"Page: a {kind}, {words:,} words, ms (median, worst)",
-                        round(statistics.median(times)),
-                        round(max(times)),
-                    )
-        with server() as link:
-            page.goto(f"{link}&from=Upload")
-            for run, name in enumerate(("with the model to load", "with the model loaded")):
-                drafted = upload(page, text_of(3000 + run, skip=20 + run))
-                finished = timed(
-                    lambda: page.locator(".origin", has_text="views by").wait_for(timeout=300_000)
-                )
-                finished += timed(
-                    lambda: page.get_by_role("progressbar").wait_for(state="detached", timeout=300_000)
-                )
-                row(f"Page: 3,000 words {name}, s (draft, all views)", drafted, drafted + finished)
-            row(
-                "Page: upload to draft and curve, 10,000 words, model on, s",
-                upload(page, text_of(10_000, skip=30)),
-            )
-            page.get_by_role("button", name="Advisor").click()
-            page.locator(".chips [aria-pressed=true]", has_text="Advisor").wait_for(timeout=600_000)
-            row("Page: peak memory of server and worker, 10,000 words with the advisor, GB", peak_of_server())
+    peer = RougeScorer(["rouge1", "rouge2", "rougeLsum"], use_stemmer=True)
+    ours = timed(lambda: [gistlab.rouge(summary, reference) for summary, reference in pairs])[1]
+    theirs = timed(lambda: [peer.score(reference, summary) for summary, reference in pairs])[1]
+    heading(f"ROUGE of {len(pairs)} unrelated summaries", "Seconds", "Times gistlab's")
+    row("`gistlab.rouge`, with SU4 too", ours, 1.0)
+    row("rouge-score", theirs, theirs / ours)
 
 
 def main():
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["GISTLAB_HOME"] = home  # an empty cache
-        gistlab.summarize(text_of(300, skip=40), model="none")
-        for words in (300, 3000, 30_000, 300_000):
-            text = text_of(words)
-            row(
-                f"Python: no model, {words:,} words, s",
-                timed(lambda text=text: gistlab.summarize(text, model="none")),
-            )
-        draft_time()
-        row("Command: --help (s, GB)", *command("--help"))
-        for words in (3000, 300_000):
-            row(
-                f"Command: no model, {words:,} words (s, GB)",
-                *command("summarize", "-", "--model", "none", text=text_of(words)),
-            )
-        for name in ("default model", "again, cached"):
-            row(f"Command: {name}, 3,000 words (s, GB)", *command("summarize", "-", text=text_of(3000)))
-        page_times()
+    heading("Work", "Command, cold, s", "Its peak, GB", "Python, warm, s")
+    row("`--help`", *command("--help"), "")
+    summaries("no model", WORDS, DOCUMENTS, model="none")
+    studies()
+    summaries("default model", WORDS[:2], DOCUMENTS)
+    all_budgets()
+    rouge()
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["GISTLAB_HOME"] = scratch
+        os.environ.pop("GISTLAB_DATABASE_URL", None)
+        main()

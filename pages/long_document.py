@@ -7,7 +7,8 @@ from gistlab.errors import GistlabError
 from gistlab.factorsum.analysis import Analysis, Reading, Wishes
 from gistlab.factorsum.guidance import Texts, reads
 from gistlab.factorsum.options import MAX_ROUNDS, NO_MODEL, Options
-from gistlab.factorsum.summary import caveats
+from gistlab.factorsum.summary import caveats, for_language
+from gistlab.metrics.rouge import script_notes
 from gistlab.settings import DEFAULT_MODEL
 from pages.widgets.access import is_researcher, require_access
 from pages.widgets.common import page_heading, remember, show_problem
@@ -16,7 +17,7 @@ from pages.widgets.document_input import (
     Given,
     check_visitor,
     document_input,
-    reference_input,
+    document_reference,
 )
 from pages.widgets.explorer import chosen_guidance, explorer, select_guidance
 from pages.widgets.exploring import Marks
@@ -48,9 +49,7 @@ def steering_inputs(given: Given) -> tuple[str, str, float]:
         bind="query-params",
         help="How hard the lead, the advisor, your words or the reference pull on the summary.",
     )
-    reference = reference_input(
-        given.text, given.reference, "Only the Reference guidance and the curve read it."
-    )
+    reference = document_reference(given)
     return own.strip(), reference, weight
 
 
@@ -99,6 +98,7 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
         own, reference, weight = steering_inputs(given)
         options, advisor = expert_inputs()
     check_visitor(given.text)
+    options = for_language(options, given.text)
     reading = remember("reading", given.text, lambda: Reading(given.text))
     marks = remember("marks", reading, Marks)
     advised: set[str] = remember("advised", reading, set)  # the advisors that were asked about this document
@@ -119,9 +119,8 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
     else:
         origin = "Extractive draft: the document's own sentences, with no views by a model"
     used = Options(model=options.model if views else NO_MODEL, paper=paper, guidance_text=own or None)
-    explorer(
-        analysis, wishes, marks, origin, remember("notes", (reading, used), lambda: caveats(used, reading))
-    )
+    notes = remember("notes", (reading, used), lambda: caveats(used, reading))
+    explorer(analysis, wishes, marks, origin, notes + script_notes([reference]))
 
     with st.expander("Views: what the model wrote about each sample of sentences"):
         list_views(advice)

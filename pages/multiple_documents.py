@@ -7,12 +7,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gistlab.errors import GistlabError, InputError
 from gistlab.factorsum.options import NO_MODEL
+from gistlab.metrics.rouge import script_notes
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.three_m.design import ABLATIONS
 from gistlab.three_m.main_document import Main, choose_main
 from gistlab.three_m.options import DEFAULT_WEIGHT, METHODS, ClusterOptions
 from gistlab.three_m.reading import ClusterReading
-from gistlab.three_m.summary import caveats, model_budget, starting_budget
+from gistlab.three_m.summary import caveats, for_language, model_budget, starting_budget
 from pages.widgets.access import is_researcher, require_access
 from pages.widgets.cluster_explorer import (
     Showing,
@@ -85,6 +86,7 @@ def workbench(documents: Documents, status: DeltaGenerator) -> None:
     check_visitor(*documents.texts)
     reading = remember("cluster", documents.texts, lambda: ClusterReading(documents.texts))
     cluster, marks = reading.cluster, remember("cluster marks", reading, Marks)
+    options = for_language(options, cluster)
     main, options = remember(
         "main", (reading, options, reference), lambda: main_document(reading, options, reference)
     )
@@ -92,7 +94,7 @@ def workbench(documents: Documents, status: DeltaGenerator) -> None:
     mains = compared(reading, main.document) if side_by_side() else [main.document]
     with status:
         writings = live_writings(documents.texts, mains, model_budget(cluster, options, budget), options)
-    notes = caveats(cluster, main.document, options)
+    notes = caveats(cluster, main.document, options) + script_notes([reference])
     cluster_explorer(Showing(documents, reading, main, options, budget, reference, marks, writings, notes))
     if options.model != NO_MODEL:
         with st.expander("Inside 3M", expanded=True):

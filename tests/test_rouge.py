@@ -12,10 +12,11 @@ from gistlab.metrics.batch import Batch, rouge_of_batch
 from gistlab.metrics.rouge import tokenize
 
 AUTHORITY = RougeScorer(["rouge1", "rouge2", "rougeLsum"], use_stemmer=True)
+LATIN = st.characters(max_codepoint=0x24F) | st.characters(categories=["N", "P", "S", "Z"])
 pieces = st.sampled_from(
     [*"abc", "the", "dies", "dying", "Cats", "cat's", "3.5%", "naïve", "İ", "x_y", "\n", "\n", "."]
 )
-texts = st.lists(pieces, max_size=40).map(" ".join) | st.text(max_size=30)
+texts = st.lists(pieces, max_size=40).map(" ".join) | st.text(LATIN, max_size=30)
 
 
 def assert_equal(ours, theirs):
@@ -40,12 +41,14 @@ def test_stems_equal_rouge_scores(article):
 
 
 def test_scores_equal_rouge_scores_on_prose(article, abstract):
-    summary, reference = article[:3000].replace(". ", ".\n"), abstract.replace(". ", ".\n")
+    summary, reference = article[:3000].replace(". ", ".\n"), abstract.replace(". ", " (α, 北京).\n")
     assert_equal(gistlab.rouge(summary, reference), AUTHORITY.score(reference, summary))
 
 
 @settings(max_examples=200)
-@given(st.lists(texts, min_size=1, max_size=4), st.lists(texts, min_size=1, max_size=2))
+@given(
+    st.lists(texts | st.text(), min_size=1, max_size=4), st.lists(texts | st.text(), min_size=1, max_size=2)
+)
 def test_a_batch_scores_as_its_summaries_do_one_by_one(summaries, references):
     summaries.append("\n".join(summaries))  # so that lines are shared, and repeated
     alone = np.array([astuple(gistlab.rouge(summary, references)) for summary in summaries])

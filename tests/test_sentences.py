@@ -3,6 +3,7 @@ import textwrap
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from languages import TALK
 
 from gistlab.text.abbreviations import definitions, unexplained
 from gistlab.text.citations import Citations
@@ -57,8 +58,42 @@ def test_spans_cover_every_character_but_spaces_once_and_in_order(text):
     assert "".join("".join(parts).split()) == "".join(text.split())
 
 
-def test_text_without_punctuation_is_cut_into_passages():
-    assert [len(sentence.split()) for sentence in split_sentences("so we went " * 100)] == [30] * 10
+def test_a_run_on_in_prose_is_cut_into_passages():
+    sentences = split_sentences("It rose. It fell. " + "So we went " * 60)
+    assert [len(sentence.split()) for sentence in sentences] == [2, 2] + [30] * 6
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["\n", "\r\n", "\n\n", "\n0:07\n", "\n[00:01:07] ", "\n\n12\n00:00:07,000 --> 00:00:09,500\n"],
+)
+def test_a_transcript_gives_the_same_passages_however_it_is_laid_out(between):
+    passages = [s.text for s in parse_document(TALK).sentences]
+    assert " ".join(passages) == TALK
+    assert [passage.split()[0] for passage in passages] == ["okay", "so", "and", "um", "and", "so"]
+    assert [s.text for s in parse_document(between.join(textwrap.wrap(TALK, 40))).sentences] == passages
+
+
+def test_running_lines_of_a_text_with_form_feeds_are_not_read():
+    parts = ["The river rose for three days and", "then it fell. Nobody was", "hurt by it."]
+    text = "".join(f"Flood report\n\n{part}\n\nPage {n}\n\f" for n, part in enumerate(parts, 1))
+    assert [s.text for s in parse_document(text).sentences] == [
+        "The river rose for three days and then it fell.",
+        "Nobody was hurt by it.",
+    ]
+
+
+def test_text_pasted_from_a_pdf_is_mended():
+    text = "The ﬂood broke the embank-\nment in the long-\nterm plan of 2019-\n2021."
+    assert (
+        parse_document(text).sentences[0].text
+        == "The flood broke the embankment in the long-term plan of 2019-2021."
+    )
+
+
+def test_an_initial_is_no_list_marker():
+    text = "E. coli grew in the warm water.\n\nIt was found by:\n\nJ. Lee of the water board."
+    assert [s.text[:6] for s in parse_document(text).sentences] == ["E. col", "J. Lee"]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +105,8 @@ def test_text_without_punctuation_is_cut_into_passages():
         lambda text: "\n\n\n\n".join(
             "\n\n".join(textwrap.wrap(p, 100, break_on_hyphens=False)) for p in text.split("\n\n")
         ),
-        lambda text: "\n\n".join(textwrap.fill(p, 72, break_on_hyphens=False) for p in text.split("\n\n")),
+        lambda text: "\n\n".join(textwrap.fill(p, 72) for p in text.split("\n\n")),
+        lambda text: "\r\n\r\n".join("\r\n".join(textwrap.wrap(p, 45)) for p in text.split("\n\n")),
     ],
 )
 def test_line_breaks_do_not_change_the_sentences(article, retype):

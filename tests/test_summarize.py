@@ -93,9 +93,13 @@ def test_the_middle_of_a_quotation_is_not_stated_as_fact():
     ]
 
 
+@pytest.mark.parametrize("marker", ["{n}.", "{letter}.", "({letter})", "●", "➢", "\uf0b7\t", "-"])
 @pytest.mark.parametrize("items", [2, 12])
-def test_a_list_item_never_appears_without_the_prohibition_above_it(items):
-    rules = "".join(f"\n{n + 1}. Keep a dog in room {n} of the premises at any time." for n in range(items))
+def test_a_list_item_never_appears_without_the_prohibition_above_it(items, marker):
+    markers = [marker.format(n=n + 1, letter=chr(65 + n)) for n in range(items)]
+    rules = "".join(
+        f"\n{m} Keep a dog in room {n} of the premises at any time." for n, m in enumerate(markers)
+    )
     text = f"The lease runs for one year from the first of March.\n\nThe tenant must not:{rules}"
     lines = extract(text, 200).summary.split("\n")
     assert all(line.startswith("The tenant must not: Keep") for line in lines if "dog" in line)
@@ -108,13 +112,6 @@ def test_bullet_points_are_summarized():
         "Raise fares by 15% from April.",
         "Close ten of the routes now.",
     ]
-
-
-def test_text_in_another_language_is_summarized_with_a_warning():
-    result = extract(
-        "".join(f"Река поднималась {n} дня после бури, и нижний город опустел. " for n in range(9)), 30
-    )
-    assert "Река" in result.summary and "English" in result.notes[0]
 
 
 def test_keywords_bring_their_topic_in(article):

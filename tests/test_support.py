@@ -1,6 +1,13 @@
 import pytest
 
+from gistlab.metrics.batch import Batch
 from gistlab.metrics.support import supports
+from gistlab.metrics.traits import TRAITS, traits_of_batch
+from gistlab.text.document import parse_document
+
+
+def supported_share(source, summary):
+    return traits_of_batch(Batch([summary]), [parse_document(source)])[0, TRAITS.index("support")]
 
 
 @pytest.mark.parametrize(
@@ -18,6 +25,7 @@ from gistlab.metrics.support import supports
 )
 def test_leaving_out_a_whole_clause_is_supported(source, written):
     assert supports(source, written)
+    assert supported_share(source, written) == 1
 
 
 @pytest.mark.parametrize(
@@ -59,3 +67,9 @@ def test_leaving_out_a_whole_clause_is_supported(source, written):
 )
 def test_a_changed_figure_name_negation_or_scope_is_not(source, written):
     assert not supports(source, written)
+    assert supported_share(source, written) == 0
+
+
+def test_whole_sentences_that_are_copied_count_as_supported():
+    source = "LEEDS (AP) — The river rose by 3 m. However, nobody was hurt. It was over by May."
+    assert supported_share(source, "The river rose by 3 m.\nnobody was hurt . it was over by may .") == 1

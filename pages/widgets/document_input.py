@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import streamlit as st
 
 from gistlab.errors import InputError
+from gistlab.text.abstract import find_abstract
 from gistlab.text.files import DOCUMENT_LABEL, READERS, read_document, read_file
 from gistlab.text.words import count_words
 from pages.widgets.access import is_researcher
@@ -48,7 +50,14 @@ def document_input() -> Given | None:
     file = st.file_uploader(DOCUMENT_LABEL, type=list(READERS))
     if file is None:
         return None
-    return remember("upload", file.file_id, lambda: Given(read_document(file.getvalue(), file.name)))
+    given = remember("upload", file.file_id, lambda: Given(read_document(file.getvalue(), file.name)))
+    st.download_button(
+        "The text as read", given.text, f"{Path(file.name).stem}.read.txt", icon=":material/download:",
+        type="tertiary", on_click="ignore",
+        help="The source pane shows the same: the file without its headers, footnotes and tables. "
+        "What is grey there, such as the abstract and the references, is not summarized.",
+    )  # fmt: skip
+    return given
 
 
 def open_document(given: Given, **query: str) -> None:
@@ -57,10 +66,18 @@ def open_document(given: Given, **query: str) -> None:
     st.switch_page("pages/long_document.py", query_params={"from": "Run", **query})
 
 
-def reference_input(source: object, known: str, about: str) -> str:
+def document_reference(given: Given) -> str:
+    """It starts as the reference that came with the document, or else as the document's own abstract."""
+    about = "Only the Reference guidance and the curve read it."
+    if not given.reference and (abstract := find_abstract(given.text)):
+        return reference_input(given.text, abstract.text, about, "Reference: the document's own abstract")
+    return reference_input(given.text, given.reference, about)
+
+
+def reference_input(source: object, known: str, about: str, label: str = "Reference") -> str:
     """Each source has a reference of its own, so a new one never keeps the last one's."""
     return st.text_area(
-        "Reference", known, key=f"reference {hash(source)}", height=100, max_chars=GUIDE_CHARACTERS,
+        label, known, key=f"reference {hash(source)}", height=100, max_chars=GUIDE_CHARACTERS,
         placeholder="Paste a summary to see real ROUGE", help=about,
     ).strip()  # fmt: skip
 

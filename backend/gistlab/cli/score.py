@@ -6,12 +6,12 @@ from gistlab.cli.console import JsonOption, print_json, print_text, read_input, 
 
 def score(summary_file: Path, reference_file: Path, as_json: JsonOption = False) -> None:
     """Score a summary against a reference with stemmed ROUGE. For rougeLsum, put a sentence on each line."""
-    from gistlab.metrics.rouge import blind_spot, rouge
+    from gistlab.metrics.rouge import rouge, script_notes
 
     summary, reference = read_input(summary_file), read_input(reference_file)
     scores = asdict(rouge(summary, reference))
-    if warning := blind_spot(summary) or blind_spot(reference):
-        tell(warning)
+    for note in script_notes([reference], summary):
+        tell(note)
     if as_json:
         print_json(scores)
         return

@@ -23,7 +23,7 @@ from gistlab.systems.names import Named, parse_system
 from gistlab.three_m import stored
 from gistlab.three_m.options import DEFAULT_BUDGET as CLUSTER_BUDGET
 
-_REVISION = "2"  # raise it when a change to a system or a measure changes results
+_REVISION = "3"  # raise it when a change to a system or a measure changes results
 _PEEK = 50  # records, for the names of a sheet's columns
 
 

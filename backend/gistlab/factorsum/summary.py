@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gistlab.engine.model import Model
@@ -13,16 +13,21 @@ from gistlab.factorsum.guidance import GUIDANCES, Texts, steering
 from gistlab.factorsum.options import MAX_BUDGET, NO_MODEL, Options, default_budget
 from gistlab.factorsum.source import Source
 from gistlab.factorsum.views import write_views
-from gistlab.metrics.rouge import Rouge, rouge
+from gistlab.metrics.rouge import Rouge, rouge, script_notes
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.text.abbreviations import definitions, unexplained
 from gistlab.text.limits import check_document
-from gistlab.text.ngrams import is_functional
 from gistlab.text.sentences import Span
-from gistlab.text.words import count_words
+from gistlab.text.words import count_words, is_english
 
 USES_REFERENCE = "This summary was made by looking at the reference, so its scores are not a fair test."
 UNCHECKED = "The paper's method does not check the model's sentences against the source."
+FROM_ABSTRACT = "The document's own abstract was left out of the summary, and is the reference."
+WITHOUT_ABSTRACT = "The document's own abstract was left out of the summary."
+NOT_ENGLISH = (
+    f"This does not look like English, which is all that {DEFAULT_MODEL} knows, "
+    "so the summary is made of the text's own sentences."
+)
 
 Progress = Callable[[str, int, int], None]  # what is being written, how many are done, and of how many
 
@@ -62,6 +67,7 @@ class Summary:
     rouge: Rouge | None
     abbreviations: tuple[tuple[str, str], ...]  # those that the summary uses, and only the source explains
     notes: tuple[str, ...]
+    abstract: str | None = None  # the document's own, which is the reference if none is given
 
     def __str__(self) -> str:
         return self.summary
@@ -100,14 +106,16 @@ def write_summary(
     """`advice` is the advisor's summary, where that is already written."""
     start, loaded = time.perf_counter(), Model.loading_seconds
     check_options(options)
+    reading = Reading(text, options.predictor)
+    document, options = reading.source.document, for_language(options, text)
+    by_abstract = not references and document.abstract is not None
+    references = references or ([document.abstract] if document.abstract else [])
     if options.needs("reference") and not references:
         raise InputError("These settings need a reference, and there is none.")
-    reading = Reading(text, options.predictor)
     advisor = options.advisor or options.model if options.needs("advisor") else None
     if advisor and advice is None:
         (written,) = _finish(write_advice(reading, advisor), "The advisor's summary", progress)
         advice = written.text
-    document = reading.source.document
     views = [] if options.model == NO_MODEL else _finish(write_views(document, options), "Views", progress)
 
     analysis = Analysis(reading, views, options.paper)
@@ -130,7 +138,9 @@ def write_summary(
         predictor=str(options.predictor) if options.predictor else None,
         uses_reference=options.needs("reference"),
     )
-    notes = caveats(options, reading) + ([] if chosen else [f"No whole sentence fits a budget of {budget}."])
+    notes = caveats(options, reading, by_abstract) + script_notes(references, summary)
+    if not chosen:
+        notes.append(f"No whole sentence fits a budget of {budget}.")
     return Summary(
         summary=summary,
         words=count_words(summary),
@@ -143,6 +153,7 @@ def write_summary(
         rouge=rouge(summary, references) if references else None,
         abbreviations=tuple(unexplained(summary, definitions(text)).items()),
         notes=tuple(notes),
+        abstract=document.abstract,
     )
 
 
@@ -159,9 +170,23 @@ def check_options(options: Options) -> None:
         raise InputError("These settings need an advisor: name a model, or one of a dataset's summaries.")
 
 
-def caveats(options: Options, reading: Reading) -> list[str]:
-    """What a reader of the summary should be told."""
-    return notes_on_settings(options) + _notes_on_text(options, reading.source)
+def for_language(options: Options, text: str) -> Options:
+    """The default model garbles all but English, so other text gets no views from it."""
+    if options.model != DEFAULT_MODEL or is_english(text):
+        return options
+    return replace(
+        options,
+        model=NO_MODEL,
+        advisor=options.advisor or (DEFAULT_MODEL if options.needs("advisor") else None),
+    )
+
+
+def caveats(options: Options, reading: Reading, by_abstract: bool = False) -> list[str]:
+    """What a reader of the summary should be told. With `by_abstract`, the abstract is the reference."""
+    abstract = (
+        [FROM_ABSTRACT if by_abstract else WITHOUT_ABSTRACT] if reading.source.document.abstract else []
+    )
+    return notes_on_settings(options) + abstract + _notes_on_text(options, reading.source)
 
 
 def notes_on_settings(options: Options) -> list[str]:
@@ -177,21 +202,17 @@ def notes_on_settings(options: Options) -> list[str]:
 
 
 def _notes_on_text(options: Options, source: Source) -> list[str]:
-    notes = language_notes(source)
-    if (
-        4 * sum(count_words(sentence.text) for sentence in source.document.sentences)
-        < 3 * source.document.words
-    ):
+    notes, document = language_notes(source, options.model), source.document
+    read = sum(count_words(sentence.text) for sentence in document.sentences)
+    if 4 * read < 3 * (document.words - count_words(document.abstract or "")):
         notes.append("Over a quarter of the text was taken for headings and back matter, and not summarized.")
     if options.guidance_text and not steering(source.keys, options.guidance_text).any():
         notes.append("None of your own words occurs in the document, so they steer nothing.")
     return notes
 
 
-def language_notes(source: Source) -> list[str]:
-    if source.ngrams.words > 40 and is_functional(source.ngrams.keys[: source.ngrams.words]).mean() < 0.15:
-        return ["This does not look like English prose, which is all that the models and ROUGE know."]
-    return []
+def language_notes(source: Source, model: str) -> list[str]:
+    return [NOT_ENGLISH] if model == NO_MODEL and not is_english(source.document.text) else []
 
 
 def starting_budget(analysis: Analysis) -> int:

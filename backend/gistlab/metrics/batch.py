@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from gistlab.metrics.rouge import LONGEST_SKIP, Rouge, common_places, tokenize
 from gistlab.text.ngrams import Ints
+from gistlab.text.words import in_other_script
 
 METRICS = tuple(field.name for field in fields(Rouge))
 
@@ -39,15 +40,16 @@ class Batch:
 
 def rouge_of_batch(summaries: Batch, references: Sequence[str]) -> NDArray[np.float64]:
     """[summary, metric, precision recall F1]. Of several references, each metric takes its best."""
-    scores = np.array([_against(summaries, reference) for reference in references])
+    any_script = any(map(in_other_script, references))
+    scores = np.array([_against(summaries, reference, any_script) for reference in references])
     return np.take_along_axis(scores, scores[..., 2:].argmax(0)[None], 0)[0]
 
 
-def _against(summaries: Batch, reference: str) -> NDArray[np.float64]:
-    lines = [tokenize(line) for line in reference.split("\n")]
+def _against(summaries: Batch, reference: str, any_script: bool) -> NDArray[np.float64]:
+    lines = [tokenize(line, any_script) for line in reference.split("\n")]
     numbers: dict[str, int] = {}
     wanted = np.array([numbers.setdefault(t, len(numbers) + 1) for line in lines for t in line], np.intp)
-    written = [tokenize(line) for line in summaries.lines]
+    written = [tokenize(line, any_script) for line in summaries.lines]
     known = np.array([numbers.get(token, 0) for line in written for token in line], np.intp)
     tokens, text = summaries.spread(known, np.array([len(line) for line in written], np.intp))
 

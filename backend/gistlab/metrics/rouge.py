@@ -1,4 +1,7 @@
-"""Stemmed ROUGE (Lin, 2004). ROUGE-1, 2 and Lsum equal rouge-score's; SU4 counts as ROUGE-1.5.5 does."""
+"""Stemmed ROUGE (Lin, 2004). ROUGE-1, 2 and Lsum equal rouge-score's; SU4 counts as ROUGE-1.5.5 does.
+
+Those see only digits and the letters a to z. Against a reference in another script, all words count.
+"""
 
 import re
 from collections import Counter
@@ -9,6 +12,7 @@ from itertools import chain, pairwise
 
 from gistlab.errors import InputError
 from gistlab.text.stems import stem
+from gistlab.text.words import in_other_script, terms
 
 Tokens = Sequence[str]
 
@@ -52,10 +56,11 @@ class Scorer:
     def __init__(self, metric: str, references: str | Sequence[str]) -> None:
         self.metric = metric
         texts = [references] if isinstance(references, str) else references
-        self.references = [(lines, self._count(lines)) for lines in map(_lines, texts)]
+        self.any_script = any(map(in_other_script, texts))
+        self.references = [(lines, self._count(lines)) for lines in map(self._lines, texts)]
 
     def __call__(self, summary: str) -> Score:
-        lines = _lines(summary)
+        lines = self._lines(summary)
         units = self._count(lines)
         scores = []
         for reference_lines, reference_units in self.references:
@@ -64,16 +69,23 @@ class Scorer:
             scores.append(Score.of(overlap, units.total(), reference_units.total()))
         return max(scores, key=lambda score: score.f1)
 
+    def _lines(self, text: str) -> list[Tokens]:
+        return [tokenize(line, self.any_script) for line in text.split("\n")]
+
     def _count(self, lines: list[Tokens]) -> Counter:
         return _UNITS[self.metric](list(chain.from_iterable(lines)))
 
 
-def blind_spot(text: str) -> str | None:
-    """A warning, if ROUGE cannot see most of this text."""
-    letters = [character for character in text if character.isalpha()]
-    if 2 * sum(map(str.isascii, letters)) < len(letters):
-        return "ROUGE counts only digits and the letters a to z, so its scores mean little for this text."
-    return None
+def script_notes(references: Sequence[str], summary: str = "") -> list[str]:
+    """What to tell whoever reads the scores of these texts."""
+    if any(map(in_other_script, references)):
+        return [
+            "The reference is not in Latin letters, so ROUGE counts its own words, or in Chinese, Japanese "
+            "and Thai its characters. The rouge-score package would ignore them, and its scores differ."
+        ]
+    if references and in_other_script(summary):
+        return ["The summary and the reference are in different scripts, so ROUGE means little."]
+    return []
 
 
 def oracle_sentence(sentence: str, among: Sequence[str]) -> int:
@@ -83,12 +95,8 @@ def oracle_sentence(sentence: str, among: Sequence[str]) -> int:
 
 
 @lru_cache(maxsize=4096)  # a curve's summaries are made of the same few sentences
-def tokenize(line: str) -> Tokens:
-    return tuple(stem(token) for token in _TOKEN.findall(line.lower()))
-
-
-def _lines(text: str) -> list[Tokens]:
-    return [tokenize(line) for line in text.split("\n")]
+def tokenize(line: str, any_script: bool = False) -> Tokens:
+    return tuple(terms(line) if any_script else map(stem, _TOKEN.findall(line.lower())))
 
 
 def _skip_bigrams_and_unigrams(tokens: Tokens) -> Counter:

@@ -8,6 +8,7 @@ out only clauses of a few known kinds, which do not negate, limit or attribute w
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 
 from gistlab.text.words import FUNCTION_WORDS, terms
@@ -15,6 +16,7 @@ from gistlab.text.words import FUNCTION_WORDS, terms
 # A figure is one token, with a leading point, a ratio's colon or an accountant's brackets.
 _TOKEN = re.compile(r"[$£€]\(\d[\d.,]*\)|\.?\d+(?:[.,:]\d+)*|[^\W\d]+|\S")
 _PLAIN = str.maketrans("“”‘’–", "\"\"''-")
+_PUNCTUATION = frozenset(".,;:!()[]\"'`")
 _SLIGHT = frozenset({",", "also"})
 _QUALIFIER = re.compile(
     r"\b(?:no|not|cannot|never|none|neither|nor|without|fail\w*|lack\w*|unlikely|false\w*|den[iy]\w*|doubt\w*"
@@ -36,19 +38,27 @@ _FIGURES = re.compile(r"\( (?:\w+|[^()]*\d[^()]*) \)")  # an abbreviation or sta
 
 def nearest(sentence: str, among: Sequence[str]) -> int:
     """Which of the sentences shares the most words and word pairs with this one."""
+    wanted = _units(sentence)
+    return max(range(len(among)), key=lambda i: (len(wanted & _units(among[i])), -len(among[i])))
 
-    def units(text: str) -> set[object]:
-        words = terms(text)
-        return {*words, *pairwise(words)}
 
-    wanted = units(sentence)
-    return max(range(len(among)), key=lambda i: (len(wanted & units(among[i])), -len(among[i])))
+@lru_cache(maxsize=4096)  # each written sentence is compared with the same ones
+def _units(text: str) -> frozenset[object]:
+    words = terms(text)
+    return frozenset({*words, *pairwise(words)})
+
+
+def wording(sentence: str) -> tuple[str, ...]:
+    """Its words, figures and signs, which two copies share however they are spaced, cased and punctuated."""
+    return tuple(token for token in _tokens(sentence) if token not in _PUNCTUATION)
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text.lower().translate(_PLAIN).rstrip(" .!"))
 
 
 def supports(source: str, sentence: str) -> bool:
-    given, written = (
-        _TOKEN.findall(text.lower().translate(_PLAIN).rstrip(" .!")) for text in (source, sentence)
-    )
+    given, written = _tokens(source), _tokens(sentence)
     if not written or written[-1] in FUNCTION_WORDS:
         return False
     edits = SequenceMatcher(None, given, written, autojunk=False).get_opcodes()

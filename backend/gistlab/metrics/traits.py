@@ -1,18 +1,20 @@
 """What can be said of summaries without a reference: support, novelty, repetition and source position."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from gistlab.metrics.batch import Batch
-from gistlab.metrics.support import supports
+from gistlab.metrics.support import supports, wording
 from gistlab.text.citations import Citations
 from gistlab.text.document import Document
+from gistlab.text.news import without_datelines
 from gistlab.text.ngrams import Ints, Ngrams, find, is_bigram
 from gistlab.text.prose import without_connective
-from gistlab.text.words import plain_words
+from gistlab.text.sentences import split_sentences
 
 TRAITS = ("support", "novel1", "novel2", "repetition", "position")
 
@@ -39,8 +41,7 @@ def traits_of_batch(summaries: Batch, documents: Sequence[Document]) -> NDArray[
         novel = among & (in_source.sum(0) == 0)[rows]
         return share(*(np.bincount(written.text, uses, len(summaries.lines)) for uses in (novel, among)))
 
-    text = "\n".join(document.text for document in documents)
-    supported = _supported(summaries.lines, [sentences[i] for i in nearest], text)
+    supported = _supported(summaries.lines, [sentences[i] for i in nearest], documents)
     counted, bigrams = np.sign(written.lengths), is_bigram(written.keys)
     columns = [
         share(np.array(supported), counted),
@@ -56,15 +57,25 @@ def _holds(text: Ints, row: Ints, texts: int, keys: int) -> csr_array:
     return csr_array((np.ones(len(text)), (text, row)), shape=(texts, keys)).sign()
 
 
-def _supported(lines: Sequence[str], nearest: Sequence[str], text: str) -> list[bool]:
-    """Copied word for word, or else trimmed as the support rule allows."""
-    citations, copyable = Citations(text), f" {' '.join(plain_words(text))} "
+def _supported(lines: Sequence[str], nearest: Sequence[str], documents: Sequence[Document]) -> list[bool]:
+    """Trimmed as the support rule allows, or else made of whole source sentences, copied."""
+    citations = Citations("\n".join(document.text for document in documents))
+
+    def tidy(sentence: str) -> str:
+        return without_connective(citations.remove(sentence))
+
+    @cache
+    def copyable() -> set[tuple[str, ...]]:
+        texts = [[*(s.text for s in d.sentences), *d.headings] for d in documents]
+        return {wording(tidy(text)) for own in texts for text in {*own, *without_datelines(own)}}
 
     def supported(line: str, sentence: str) -> bool:
-        if line == sentence or f" {' '.join(plain_words(line))} " in copyable:
+        if line == sentence:
             return True
-        given, written = (without_connective(citations.remove(words)) for words in (sentence, line))
-        return plain_words(given) == plain_words(written) or supports(given, written)
+        given, written = tidy(sentence), tidy(line)
+        if wording(given) == wording(written) or supports(given, written):
+            return True
+        return all(wording(tidy(part)) in copyable() for part in split_sentences(line))
 
     return list(map(supported, lines, nearest))
 

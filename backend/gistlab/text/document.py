@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+from gistlab.text.abstract import Abstract, find_abstract
+from gistlab.text.layout import without_running_lines
 from gistlab.text.limits import check_document
 from gistlab.text.lists import units
+from gistlab.text.passages import FEWEST_WORDS, is_unpunctuated, without_timestamps
 from gistlab.text.sections import Section, section_under
 from gistlab.text.sentences import Span, is_finished, is_tokenized, sentence_spans
-from gistlab.text.words import count_words
+from gistlab.text.words import count_words, word_scale
 
 _HEADING_WORDS = 20
+_TITLE_BLOCK_WORDS = 250  # a title, authors and their addresses
 
 
 @dataclass(frozen=True)
@@ -28,21 +32,29 @@ class Document:
     headings: tuple[str, ...]
     words: int
     tokenized: bool
+    abstract: str | None = None  # its own, which is not among the sentences
 
 
-def parse_document(text: str) -> Document:
-    """Split the text, setting aside its headings and back matter unless there is nothing else."""
+def parse_document(text: str, keep_abstract: bool = False) -> Document:
+    """Split the text, setting aside its abstract, headings and back matter unless there is nothing else."""
     check_document(text)
-    tokenized = is_tokenized(text)
+    tokenized, unpunctuated = is_tokenized(text), is_unpunctuated(text)
+    paged = without_running_lines(text)
+    abstract = None if keep_abstract else find_abstract(paged)
+    shown = without_timestamps(paged) if unpunctuated else paged
+    heading_words = 0 if tokenized else FEWEST_WORDS - 1 if unpunctuated else _HEADING_WORDS
+    title_end = (
+        abstract.start if abstract and count_words(text[: abstract.start]) <= _TITLE_BLOCK_WORDS else 0
+    )
     everything, body, headings = [], [], []
     section, after_heading, previous_end = Section.UNKNOWN, False, 0
-    for line, (start, end), dependent in units(text, sentence_spans(text), lists=not tokenized):
+    for line, (start, end), dependent in units(shown, _spans(paged, abstract), lists=not tokenized):
         # A single line break says nothing: the text may be hard-wrapped, or hold a sentence a line.
         opens_paragraph = text.count("\n", previous_end, start) > 1
         sentence = Sentence(line, (start, end), section, opens_paragraph, after_heading, dependent)
         everything.append(sentence)
         previous_end = end
-        after_heading = not tokenized and not is_finished(line) and count_words(line) <= _HEADING_WORDS
+        after_heading = start < title_end or _is_heading(line, heading_words)
         if after_heading:
             headings.append(line)
             section = section_under(line, section, text, end)
@@ -51,4 +63,17 @@ def parse_document(text: str) -> Document:
     words = count_words(text)
     if 5 * sum(count_words(sentence.text) for sentence in body) < words:  # notes, verse or subtitles
         body, headings = everything, []
-    return Document(text, tuple(body), tuple(headings), words, tokenized)
+    return Document(text, tuple(body), tuple(headings), words, tokenized, abstract.text if abstract else None)
+
+
+def _is_heading(line: str, most_words: int) -> bool:
+    return not is_finished(line) and count_words(line) <= most_words * word_scale(line)
+
+
+def _spans(text: str, abstract: Abstract | None) -> list[Span]:
+    if abstract is None:
+        return sentence_spans(text)
+    after = [
+        (abstract.end + start, abstract.end + end) for start, end in sentence_spans(text[abstract.end :])
+    ]
+    return sentence_spans(text[: abstract.start]) + after

@@ -2,9 +2,11 @@
 
 import io
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gistlab.errors import InputError
+from gistlab.text.abstract import LABEL
 from gistlab.text.office import opening_archive
 from gistlab.text.paragraphs import ITEM, join_paragraphs, superscript
 
@@ -22,8 +24,17 @@ def read_docx(data: bytes) -> str:
     names = {style.style_id: (style.name or "").lower() for style in document.styles}
     furniture = {style for style, name in names.items() if _FURNITURE_STYLE.search(name)}
     paragraphs = (p for p in document.element.xpath(_PARAGRAPHS) if p.style not in furniture)
-    texts = (ITEM * _is_item(p, names.get(p.style, "")) + _text(p) for p in paragraphs)
-    return join_paragraphs(part for text in texts for part in re.split(r"\n\s*\n", text))
+    return join_paragraphs(part for text in _texts(paragraphs, names) for part in re.split(r"\n\s*\n", text))
+
+
+def _texts(paragraphs: Iterable[Any], styles: dict[str, str]) -> Iterator[str]:
+    labelled = False
+    for paragraph in paragraphs:
+        style, text = styles.get(paragraph.style, ""), _text(paragraph)
+        if style == "abstract" and not (labelled or LABEL.match(text)):
+            yield "Abstract"
+        labelled = labelled or style == "abstract" or bool(LABEL.match(text))
+        yield ITEM * _is_item(paragraph, style) + text
 
 
 def _open(data: bytes) -> Any:

@@ -1,10 +1,29 @@
 """Words broken at the end of a printed line. The document's own spelling stands in for a dictionary."""
 
 import re
+import unicodedata
+
+from gistlab.text.words import IDEOGRAPHS
 
 _BROKEN = re.compile(r"\b(\w+)-\n(\w+)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _COMPOUND_HEADS = {"cross", "half", "high", "long", "low", "non", "self", "short", "well"}
+_WIDE = f"[{IDEOGRAPHS}\u3001-\u3011\uff01-\uff1f]"
+_BREAK_WITHOUT_SPACE = re.compile(rf"\n(?:(?<=\S[\xad—–/-]\n)|(?=—\S)|(?<={_WIDE}\n)(?={_WIDE}))")
+_NEEDS_MENDING = re.compile(rf"\n(?<=[\w\xad][-—–]\n)|\n(?<=\xad\n)|\n{_WIDE}")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+
+
+def on_one_line(texts: list[str]) -> list[str]:
+    """Typed or pasted sentences with single spaces, and mended as a PDF's are, in case they came from one."""
+    texts = ["\n".join(map(str.strip, text.split("\n"))) for text in texts]
+    if any(map(_NEEDS_MENDING.search, texts)):
+        texts = unwrap(texts)
+    return [" ".join(without_ligatures(text).split()) for text in texts]
+
+
+def without_ligatures(text: str) -> str:
+    return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
 def unwrap(paragraphs: list[str]) -> list[str]:
@@ -31,4 +50,4 @@ def unwrap(paragraphs: list[str]) -> list[str]:
         return f"{head}-{tail}" if is_compound(head.lower(), tail.lower()) else head + tail
 
     mended = (_BROKEN.sub(mend, paragraph) for paragraph in paragraphs)
-    return [re.sub(r"(?<=\S[\xad—–/-])\n|\n(?=—\S)", "", text).replace("\n", " ") for text in mended]
+    return [_BREAK_WITHOUT_SPACE.sub("", text).replace("\n", " ") for text in mended]

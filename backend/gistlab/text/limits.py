@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gistlab.errors import InputError, NoWordsError
+from gistlab.text.words import UNSPACED, count_words
 
 MAX_FILE_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000
@@ -30,7 +31,7 @@ def check_cluster(texts: Sequence[str]) -> None:
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str) or has_words(text):
             check_document(text, f"Document {number}")
-            if (words := words + len(text.split())) > MAX_WORDS:
+            if (words := words + count_words(text)) > MAX_WORDS:
                 raise InputError(
                     f"Together the documents have more than {MAX_WORDS:,} words, which is the limit."
                 )
@@ -46,10 +47,10 @@ def check_document(text: str, name: str = "The document") -> None:
         raise InputError(f"{name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
     if not has_words(text):
         raise NoWordsError(f"{name} has no words.")
-    words = text.split()
-    if len(words) > MAX_WORDS:
-        raise InputError(f"{name} has {len(words):,} words, and the limit is {MAX_WORDS:,}.")
-    if (longest := max(map(len, text.replace("。", " ").split()))) > MAX_WORD_CHARACTERS:
+    if (words := count_words(text)) > MAX_WORDS:
+        raise InputError(f"{name} has {words:,} words, and the limit is {MAX_WORDS:,}.")
+    runs = (text if text.isascii() else UNSPACED.sub(" ", text)).split()
+    if (longest := max(map(len, runs), default=0)) > MAX_WORD_CHARACTERS:
         raise InputError(
             f"{name} has {longest:,} characters in a row with no space, "
             f"and the limit is {MAX_WORD_CHARACTERS:,}."

@@ -7,11 +7,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gistlab.text.hyphens import on_one_line
+from gistlab.text.layout import BULLETS
 from gistlab.text.sentences import Span, is_finished
 from gistlab.text.words import count_words
 
-_BULLET = re.compile(r"[•▪◦‣*–-] +")
-_ITEM = re.compile(rf"{_BULLET.pattern}|\(?(?:\d{{1,2}}|[a-z]|[ivx]+)[.)] +")
+BULLET = re.compile(rf"[{BULLETS}]\s*|[-–*]\s+")
+ITEM_NUMBER = re.compile(r"\(?(?:\d{1,2}(?:\.\d+)*|[A-Za-z]|[ivx]+)[.)](?:\s+|$)")
+_ITEM = re.compile(f"{BULLET.pattern}|{ITEM_NUMBER.pattern}")
+# Outside a list, this opens a name such as "E. coli", or is a formula's number.
+_NO_MARKER = re.compile(r"\(?(?:[A-Z]|\d+\.\d)")
 _REVERSES = re.compile(
     r"\b(?:not?|never|cannot|unless|if|except\w*|exclu\w+|prohibit\w*|forbid\w*|ban\w*|avoid\w*|myths?|false\w*"
     r"|alleg\w+|claim\w*|hypothes\w+|assum\w+|options?|either)\b|n['’]t\b",
@@ -28,7 +33,7 @@ class Unit(NamedTuple):
 
 def units(text: str, spans: list[Span], lists: bool) -> Iterator[Unit]:
     """The sentences, and with `lists`, each short list joined to its lead-in as one."""
-    lines = [Unit(" ".join(text[start:end].split()), (start, end)) for start, end in spans]
+    lines = list(map(Unit, on_one_line([text[start:end] for start, end in spans]), spans))
     if not lists:
         yield from lines
         return
@@ -40,10 +45,10 @@ def units(text: str, spans: list[Span], lists: bool) -> Iterator[Unit]:
         items, at = lines[at + 1 : end], end
         if not items:
             # Unfinished, a numbered line may be a heading, which a bulleted one is not.
-            yield _item(lead) if _BULLET.match(lead.text) or is_finished(lead.text) else lead
+            yield _alone(lead) if BULLET.match(lead.text) or is_finished(lead.text) else lead
         elif sum(count_words(line.text) for line in (lead, *items)) <= _MOST_JOINED_WORDS:
             joined = "; ".join(_bare(item.text).rstrip(".;,") for item in items)
-            yield _item(Unit(f"{lead.text} {joined}", (lead.span[0], items[-1].span[1])))
+            yield _alone(Unit(f"{lead.text} {joined}", (lead.span[0], items[-1].span[1])))
         else:
             yield lead
             reverses = _REVERSES.search(lead.text) is not None
@@ -53,13 +58,22 @@ def units(text: str, spans: list[Span], lists: bool) -> Iterator[Unit]:
 def _continues(text: str, lines: list[Unit], lead: int, at: int) -> bool:
     """Whether a sentence opens an item of the list, or goes on with one."""
     same_line = "\n" not in text[lines[at - 1].span[1] : lines[at].span[0]]
-    return bool(_ITEM.match(lines[at].text)) or (same_line and at > lead + 1)
+    if at > lead + 1:
+        return same_line or bool(_ITEM.match(lines[at].text))
+    return bool(_ITEM.match(lines[at].text)) and not re.match(r"[B-HJ-Z]\.", lines[at].text)  # an initial
 
 
 def _bare(item: str) -> str:
-    return item[marker.end() :] if (marker := _ITEM.match(item)) else item
+    return item[marker.end() :] or item if (marker := _ITEM.match(item)) else item
 
 
 def _item(unit: Unit) -> Unit:
-    bare = _bare(unit.text)
-    return unit._replace(text=bare if is_finished(bare) else bare.rstrip(";,") + ".")
+    return unit._replace(text=_finished(_bare(unit.text)))
+
+
+def _alone(unit: Unit) -> Unit:
+    return unit._replace(text=_finished(unit.text)) if _NO_MARKER.match(unit.text) else _item(unit)
+
+
+def _finished(text: str) -> str:
+    return text if is_finished(text) else text.rstrip(";,") + "."

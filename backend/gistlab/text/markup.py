@@ -6,6 +6,7 @@ import warnings
 from typing import Any
 
 from gistlab.errors import InputError
+from gistlab.text.abstract import LABEL
 from gistlab.text.encoding import decode
 from gistlab.text.paragraphs import ITEM, join_paragraphs, superscript
 
@@ -66,7 +67,9 @@ def read_html(data: bytes) -> str:
     article = _letters(trafilatura.extract(page, include_comments=False, favor_recall=True, fast=True) or "")
 
     def outside(paragraphs: list[str]) -> int:
-        inside = (letters in article or letters in titles for letters in map(_letters, paragraphs))
+        inside = (
+            _letters(p) in article or _letters(p) in titles or LABEL.match(p.strip()) for p in paragraphs
+        )
         return next((count for count, found in enumerate(inside) if found), 0)
 
     return join_paragraphs(paragraphs[outside(paragraphs) : len(paragraphs) - outside(paragraphs[::-1])])
@@ -134,6 +137,9 @@ def _marked(element: Any, text: str, before: str) -> str:
         if _NOTE_LINK.fullmatch(text.strip()) or (element.xpath("sup") and not element.text):
             return ""
         return _BREAK.join(f"{_LINK}{part}{_END_LINK}" for part in text.split(_BREAK))
+    if "abstract" in (element.get("id"), *element.get("class", "").lower().split()):
+        opening = text.replace(_BREAK, "\n").lstrip()
+        text = text if LABEL.match(opening) or len(opening) < 100 else f"Abstract{_BREAK}{text}"
     if element.tag == "li":
         text = ITEM + text.lstrip(string.whitespace + _BREAK).removeprefix(ITEM)
     return f"{_BREAK}{text}{_BREAK}" if _BLOCK_TAG.fullmatch(element.tag) else text

@@ -1,12 +1,14 @@
 """What the readers of PDF, Word, HTML and Markdown share once they have found a file's paragraphs."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
+from gistlab.text.hyphens import without_ligatures
+from gistlab.text.lists import BULLET
+from gistlab.text.sentences import CLOSERS, STOPS
+
 ITEM = "• "  # opens a list item, whatever its own bullet was
-SENTENCE_END = re.compile(r"[.!?…。][\"'”’)\]]*$")
-BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➢➤✓\ue000-\uf8ff]\s*|[-–*]\s+")
+SENTENCE_END = re.compile(f"[{STOPS}…][{CLOSERS}]*$")
 SOURCE_LINE = re.compile(r"Sources? ?:", re.IGNORECASE)
 NOTE_LINE = re.compile(r"Notes? ?[:.]", re.IGNORECASE)
 FOOTNOTE = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+(\s|[A-Z“\"][A-Za-z ]|http)")
@@ -22,7 +24,6 @@ _RAISED = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻�
 _CHARACTERS = {
     **dict.fromkeys([*range(0x09), *range(0x0E, 0x1C), 0x7F, 0xAD, 0x200B, 0x2060, 0xFEFF, 0xFFFC], ""),
     **dict.fromkeys([0x2010, 0x2011], "-"),
-    **{ligature: unicodedata.normalize("NFKC", chr(ligature)) for ligature in range(0xFB00, 0xFB07)},
 }
 
 
@@ -36,7 +37,7 @@ def superscript(before: str, raised: str) -> str:
 
 def tidy(text: str) -> str:
     """One line with single spaces, and without ligatures or invisible characters."""
-    return " ".join(text.translate(_CHARACTERS).split())
+    return " ".join(without_ligatures(text).translate(_CHARACTERS).split())
 
 
 def join_paragraphs(paragraphs: Iterable[str]) -> str:

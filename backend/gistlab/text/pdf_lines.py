@@ -8,9 +8,9 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from gistlab.text.paragraphs import BULLET, SENTENCE_END, tidy
+from gistlab.text.lists import BULLET, ITEM_NUMBER
+from gistlab.text.paragraphs import SENTENCE_END, tidy
 
-ITEM_NUMBER = re.compile(r"\(?(\d{1,2}(\.\d+)*|[A-Za-z]|[ivx]+)[.)](\s|$)")
 _LABEL = re.compile(rf"{BULLET.pattern}|{ITEM_NUMBER.pattern}|[-–*o]|[\dA-Z][\d.]*|\[\d+\]")
 _PAGE_NUMBER = re.compile(r"\W*(page )?(\d{1,4}|[ivx]+)( ?(of|/) ?\d+)?\W*", re.IGNORECASE)
 

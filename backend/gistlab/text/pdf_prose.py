@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from gistlab.text.abstract import LABEL
 from gistlab.text.hyphens import unwrap
-from gistlab.text.paragraphs import BULLET, FOOTNOTE, NOTE_LINE, SENTENCE_END, SOURCE_LINE
-from gistlab.text.pdf_lines import ITEM_NUMBER, Line, Piece, body_size, find_lines
+from gistlab.text.lists import BULLET, ITEM_NUMBER
+from gistlab.text.paragraphs import FOOTNOTE, NOTE_LINE, SENTENCE_END, SOURCE_LINE
+from gistlab.text.pdf_lines import Line, Piece, body_size, find_lines
 
 _CAPTION = re.compile(
     r"(Fig(ure|\.)|Table|Chart|Exhibit) ?[A-Z]?[\dIVX][\d.-]*( ?[.:|]| ?[–—] ?[A-Z]| [A-Z]|$)"
@@ -120,7 +122,7 @@ def _without_furniture(page: list[Block], body: float) -> Iterator[Block]:
         text = " ".join(line.text for line in block.lines)
         if block in entries or 2 * sum(line.in_table for line in block.lines) >= len(block.lines):
             continue
-        if block in main:
+        if block in main or LABEL.match(text):
             in_notes = False
             yield block
             continue

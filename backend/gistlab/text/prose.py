@@ -7,7 +7,7 @@ from dataclasses import replace
 from gistlab.text.citations import EXHIBIT, MARKER, pattern
 from gistlab.text.document import Document, Sentence
 from gistlab.text.sentences import is_finished
-from gistlab.text.words import count_words
+from gistlab.text.words import count_letters, count_words, word_scale
 
 _PICTURE = rf"(?:the (?:chart|graph|figure|table)|{EXHIBIT}[ .]*s?\d+[a-z]?)"
 _CONNECTIVE = pattern(
@@ -44,7 +44,7 @@ _LEANS = pattern(
     rf"|the (?:latter|former|corresponding))\b(?! {_SELF})"
     r"|[^,]{0,40} of them\b|\w+ the same (?!time))"
 )
-_CAPTION = pattern(rf"^\W*(?:{EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words) ?:)")
+_CAPTION = pattern(rf"^\W*(?:{EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words|index terms) ?[:—])")
 _POINTS_AWAY = pattern(
     rf"\b{EXHIBIT}[ .]*(?:s?\d++(?!%)|\[|\(|[ivx]+\b)|https?:|www\.|@xcite|\\[a-z]+|\[ ?[a-z]+ ?:"
     # The document's own "Section 4.2", and not a law's "Section 230" or "Section 8 of the Act".
@@ -53,7 +53,9 @@ _POINTS_AWAY = pattern(
     r"|\b(?:as follows|the following)\W*$|\b(?:next|previous|this) section\b|is organi[sz]ed as follows"
     rf"|\b(?:in|by|see) {MARKER}|\b{_PICTURE} (?:shows|illustrates|above|below)\b"
 )
-_QUOTATION_MARK = re.compile(r"""(?P<opens>“|(?<![^\s(])[‘"](?=\w))|”|(?<=\S)"|(?<=[.,!?])’|’(?![\w\s])""")
+_QUOTATION_MARK = re.compile(
+    r"""(?P<opens>[„“「]|(?<![^\s(])[‘"«](?=\w))|[”»」]|(?<=\S)"|(?<=[.,!?])’|’(?![\w\s])"""
+)
 _LONGEST_QUOTATION = 12  # sentences; past this, its closing mark is taken to be missing
 _FEWEST_WORDS, _MOST_WORDS = 6, 90
 
@@ -80,17 +82,22 @@ def leans_on_previous(sentence: str) -> bool:
 def reads_well(sentence: str) -> bool:
     """Whether it is a whole statement in prose: no caption, fragment, formula or pointer to elsewhere."""
     return (
-        _FEWEST_WORDS <= count_words(sentence) <= _MOST_WORDS
+        _FEWEST_WORDS <= count_words(sentence) / word_scale(sentence) <= _MOST_WORDS
         and is_finished(sentence)
-        and not sentence.endswith("?")
+        and not sentence.endswith(("?", "？", "؟"))
         and sentence[0] not in ",.;:)]*_&+="
-        and all(sentence.count(a) == sentence.count(b) for a, b in ("()", "[]", "“”"))
-        and sentence.count('"') % 2 == 0
+        and all(sentence.count(a) == sentence.count(b) for a, b in ("()", "[]", "«»", "「」", "（）"))
+        and _quotes_pair_up(sentence)
         and sentence.count("@xmath") <= 3
-        and 2 * sum(map(str.isalpha, sentence)) > len(sentence)
+        and 2 * count_letters(sentence) > len(sentence)
         and not _CAPTION.match(sentence)
         and not _POINTS_AWAY.search(sentence)
     )
+
+
+def _quotes_pair_up(sentence: str) -> bool:
+    low, left, right, straight = map(sentence.count, '„“”"')
+    return straight % 2 == 0 and (low == left + right if low else left == right)
 
 
 def in_longer_quotation(sentences: Sequence[Sentence]) -> Iterator[bool]:
@@ -119,11 +126,12 @@ def with_quotations_whole(document: Document) -> Document:
 
 def _open_quotations(sentences: Sequence[Sentence]) -> Iterator[tuple[bool, bool]]:
     """Whether a quotation is open before each sentence, and after it."""
-    left = 0
+    left, german = 0, False
     for sentence in sentences:
         left = 0 if sentence.opens_paragraph else max(left - 1, 0)
         opened_before = left > 0
-        for mark in _QUOTATION_MARK.finditer(sentence.text):
+        german = german or "„" in sentence.text  # whose closing mark is English's opening one
+        for mark in _QUOTATION_MARK.finditer(sentence.text.replace("“", "”") if german else sentence.text):
             # A word in ‘single quotes’ closes with what could be an apostrophe.
             phrase = mark[0] == "‘" and re.match(r"[^.!?]*’(?!\w)", sentence.text[mark.end() :])
             left = left if phrase else _LONGEST_QUOTATION if mark["opens"] else 0

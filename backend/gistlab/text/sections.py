@@ -24,7 +24,10 @@ _HEADINGS = {
         Section.CLOSING: r"(?:general )?(?:discussion|conclu|recommendations)",
         Section.OTHER: r"(?:results|findings)\b",
         Section.BACK_MATTER: r"(?:references|bibliography|works cited|literature cited|acknowledge?ments?"
-        r"|footnotes|endnotes|disclaimer|author (?:information|contributions)|competing interests)\W*$",
+        r"|footnotes|endnotes|disclaimer|author (?:information|contributions)|competing interests"
+        r"|reference list|references (?:cited|and notes)|notes and references|literatur(?:verzeichnis)?"
+        r"|références|referencias|referências|bibliogra(?:phie|f[ií]a)|(?:список )?литератур[аы]"
+        r"|参考文献|참고 ?문헌|المراجع|संदर्भ|เอกสารอ้างอิง)\W*$",
     }.items()
 }
 

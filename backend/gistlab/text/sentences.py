@@ -5,14 +5,18 @@ from collections.abc import Iterator
 
 import nupunkt
 
-from gistlab.text.words import count_words
+from gistlab.text.layout import plain_layout
+from gistlab.text.passages import is_unpunctuated, passage_spans
+from gistlab.text.words import count_words, in_other_script, is_english
 
 Span = tuple[int, int]
 
-# No real sentence is this long. It is a table or a transcript, and is cut into passages.
+STOPS, CLOSERS = ".?!。！？।؟۔։።", "\"'”’“«»」』）)\\]"  # for use in [character classes]
+
+# No real sentence is this long. It is a table or a formula, and is cut into passages.
 _RUN_ON_WORDS = 150
 _PASSAGE = re.compile(r"\S+(?:[^\S\n]+\S+){0,29}")
-_UP_TO_WIDE_STOP = re.compile(r"\S[^。！？।]*[。！？।]*(?:(?<=[。！？।])[”」』])?")
+_UP_TO_WIDE_STOP = re.compile(r"\S[^。！？।؟۔։።]*(?:[。！？।؟۔։።]+[”’」』）]*)?")
 _ABBREVIATION = (
     r"(?:al|figs?|eqs?|eqns?|refs?|sec|sect|tab|no|nos|vs|cf|resp|inc|ltd|co|dr|st|pp|vol|ca"
     r"|approx|phys|rev|lett|nucl|eur|spp?|(?:[a-z]\.)+[a-z])"
@@ -26,14 +30,23 @@ _MISSED_STOP = re.compile(
     r"(?:[a-z]{2,}\.|\w+\.(?=\s+(?:The|We|This|These|In|However|It|But)[\s,]))(\s+)(?=[A-Z])"
 )
 _SPECIES_INITIAL = re.compile(r"\b[A-Z]\.$")
-_FINISHED = re.compile(r"[.?!。！？।؟][\s\"'”’)\]]*(?:\[[\d,;–\s-]+\]|(?<=[a-z]\.)[\d,–-]+)?$")
-_BLANK_LINES = re.compile(r"\n\s*\n")
+# In other languages: an ordinal, an initial or a common abbreviation, or any stop before a small letter.
+_SHORT_FORM = re.compile(
+    r"(?:(?<![\w,])(?<!\d\.)(?:\d\d?|[^\W\d]|bzw|ca|vgl|Nr|Abb|Mio|Mrd|Sra?|Mme|ул|им|см|рис|тыс|डॉ|प्रो)\.[^\S\n]*\n?\w"
+    r"|\.\s[a-zа-яё])$"
+)
+_FOREIGN_STOP = re.compile(r"(?<=[^\s\d.]{5})\.(\s+)(?=[A-ZА-ЯЁ\u0590-\u06ff\uac00-\ud7a3])")
+_FINISHED = re.compile(rf"[{STOPS}][\s{CLOSERS}]*(?:\[[\d,;–\s-]+\]|(?<=[a-z]\.)[\d,–-]+)?$")
 
 
 def is_tokenized(text: str) -> bool:
     """Whether the text is lower-cased with spaces before its full stops, as PubMed and arXiv are."""
     spaced = text.count(" .")
-    return 4 * spaced > text.count(".\n") + text.count(". ") and len(re.findall("[A-Z]", text)) < spaced / 4
+    return (
+        4 * spaced > text.count(".\n") + text.count(". ")
+        and len(re.findall("[A-Z]", text)) < spaced / 4
+        and not in_other_script(text[:5000])
+    )
 
 
 def is_finished(sentence: str) -> bool:
@@ -43,6 +56,8 @@ def is_finished(sentence: str) -> bool:
 
 def sentence_spans(text: str) -> list[Span]:
     """Each sentence's place in the text, without the white space around it."""
+    if is_unpunctuated(text):
+        return list(passage_spans(text))
     spans = _tokenized_spans(text) if is_tokenized(text) else _prose_spans(text)
     return [piece for span in spans for piece in _pieces(text, span)]
 
@@ -77,28 +92,17 @@ def _tokenized_spans(text: str) -> Iterator[Span]:
 
 def _prose_spans(text: str) -> list[Span]:
     spans: list[Span] = []
-    for start, end in nupunkt.sentence_spans(_plain_layout(text), line_breaks=True):
+    foreign = not is_english(text)
+    for start, end in nupunkt.sentence_spans(plain_layout(text), line_breaks=True):
         if spans and text[start].islower() and _SPECIES_INITIAL.search(text, max(0, start - 5), spans[-1][1]):
             start = spans.pop()[0]  # "C. elegans"
-        for stop in _MISSED_STOP.finditer(text, start, end):
+        elif spans and foreign and _SHORT_FORM.search(text[max(0, start - 16) : start + 1]):
+            start = spans.pop()[0]
+        for stop in (_FOREIGN_STOP if foreign else _MISSED_STOP).finditer(text, start, end):
             spans.append((start, stop.start(1)))
             start = stop.end()
         spans.append((start, end))
     return spans
-
-
-def _plain_layout(text: str) -> str:
-    """The text at the same offsets, with one blank line for many, on which nupunkt takes quadratic time.
-
-    If most blank lines fall inside sentences, the text is double-spaced, and they are only line breaks.
-    """
-    gaps = [text[gap.end() : gap.end() + 1].islower() for gap in _BLANK_LINES.finditer(text)]
-    double_spaced = sum(gaps) > max(2, 0.4 * len(gaps))
-
-    def shorten(gap: re.Match[str]) -> str:
-        return ("\n" if double_spaced and gap[0].count("\n") == 2 else "\n\n").rjust(len(gap[0]))
-
-    return _BLANK_LINES.sub(shorten, text)
 
 
 def _pieces(text: str, span: Span) -> Iterator[Span]:

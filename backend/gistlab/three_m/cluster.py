@@ -46,7 +46,7 @@ class Cluster:
             elif (original := seen.setdefault(" ".join(plain_words(text)), number)) != number:
                 self.members.append(Member(text, range(0), "duplicate", original))
             else:
-                document = with_quotations_whole(parse_document(text))
+                document = with_quotations_whole(parse_document(text, keep_abstract=True))
                 sources.append(source := Source.of_document(document, without_datelines))
                 for quote, sentence in zip(quoted_candidates(source), document.sentences, strict=True):
                     notices.append(is_notice(sentence.text))

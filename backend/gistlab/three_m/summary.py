@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,11 @@ from gistlab.factorsum.batch import each_record
 from gistlab.factorsum.candidates import Candidate
 from gistlab.factorsum.options import NO_MODEL, default_budget
 from gistlab.factorsum.summary import UNCHECKED, USES_REFERENCE, Progress, language_notes, listed_references
-from gistlab.metrics.rouge import Rouge, rouge
+from gistlab.metrics.rouge import Rouge, rouge, script_notes
+from gistlab.settings import DEFAULT_MODEL
 from gistlab.text.datasets import BadRecord, Record, read_dataset
 from gistlab.text.sentences import Span
-from gistlab.text.words import count_words
+from gistlab.text.words import count_words, is_english
 from gistlab.three_m.blend import Blend, arrange
 from gistlab.three_m.cluster import Cluster
 from gistlab.three_m.main_document import choose_main
@@ -114,6 +115,7 @@ def write_summary(
     start, loaded = time.perf_counter(), Model.loading_seconds
     reading = ClusterReading(texts, options.predictor)
     cluster, sentences = reading.cluster, reading.cluster.source.document.sentences
+    options = for_language(options, cluster)
     main = choose_main(reading, options.main, references[0] if references else None, options.seed)
     budget = int(options.budget or starting_budget(cluster))
     writing = Writing()
@@ -136,7 +138,7 @@ def write_summary(
         predictor=str(options.predictor) if options.predictor else None,
         uses_reference=options.main == "oracle",
     )
-    notes = caveats(cluster, main.document, options)
+    notes = caveats(cluster, main.document, options) + script_notes(references, summary)
     return ClusterSummary(
         summary=summary,
         words=count_words(summary),
@@ -157,6 +159,13 @@ def write_summary(
         rouge=rouge(summary, references) if references else None,
         notes=tuple(notes if chosen else [*notes, f"No whole sentence fits a budget of {budget}."]),
     )
+
+
+def for_language(options: ClusterOptions, cluster: Cluster) -> ClusterOptions:
+    """The default model garbles all but English, so other text gets Blend without a model."""
+    if options.model != DEFAULT_MODEL or is_english(cluster.source.document.text):
+        return options
+    return replace(options, model=NO_MODEL, method="blend", paper=False, ablation=None, input_length=None)
 
 
 def compose(
@@ -203,7 +212,7 @@ def caveats(cluster: Cluster, main: int, options: ClusterOptions) -> list[str]:
         for number, member in enumerate(cluster.members)
         if member.flaw and number != main
     ]
-    return notes_on_settings(options) + flaws + language_notes(cluster.source)
+    return notes_on_settings(options) + flaws + language_notes(cluster.source, options.model)
 
 
 def notes_on_settings(options: ClusterOptions) -> list[str]:

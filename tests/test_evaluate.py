@@ -203,6 +203,23 @@ def test_reading_a_status_makes_no_file_and_a_failed_report_of_progress_stops_no
     assert read_status(run_on(tmp_path, documents(3), systems=["lead"]).folder).state == "finished"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there it is set as the process is made")
+def test_a_run_in_the_background_lowers_the_priority_of_all_its_threads():
+    script = """if True:
+        import os, threading
+        from gistlab.experiments import background
+        background._HEAD_START_SECONDS = 0
+        background.give_way()
+        [thread.join() for thread in threading.enumerate()[1:]]
+        print(os.getpriority(os.PRIO_PROCESS, 0))
+    """
+    for own_session, nice in ((True, 19), (False, os.nice(0))):  # never that of a terminal's other work
+        assert (
+            int(subprocess.check_output([sys.executable, "-c", script], start_new_session=own_session))
+            == nice
+        )
+
+
 def test_a_model_that_cannot_be_loaded_stops_the_run(tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(ModelError, match="has no config"):

@@ -29,7 +29,8 @@ def chart(plan: Plan, results: pd.DataFrame, measure: str, axis: str, bands: boo
         figure.update_layout(xaxis_title=label(measure), showlegend=False, height=130 + 36 * len(names))
     else:
         _draw_curves(figure, drawn, results, bands)
-        figure.update_layout(xaxis_title=axis_label(axis), yaxis_title=label(measure), height=400)
+        figure.update_layout(xaxis_title=axis_label(axis), yaxis_title=label(measure), height=380)
+        figure.update_layout(legend={"orientation": "h", "yanchor": "bottom", "y": 1})
     return figure.update_xaxes(showgrid=True).update_layout(
         margin={"t": 10, "b": 10}, hovermode="closest", dragmode=False, uirevision=f"{plan.signature}{axis}"
     )

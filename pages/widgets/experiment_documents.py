@@ -14,6 +14,8 @@ from pages.widgets.common import remember
 from pages.widgets.document_input import Given, open_document
 from pages.widgets.experiment_tables import Showing, show_lines
 
+_OPENING = "That page summarizes it live: with this system if it has it, or else as `extractive` does."
+
 
 def choose_cell(run: Run, cell: int) -> None:
     st.session_state[f"cell {run.folder}"] = cell
@@ -59,7 +61,7 @@ def _document(run: Run, number: int, cell: int) -> None:
         if record.references:
             st.markdown("**Reference**")
             show_lines(record.references[0].split("\n"), "prose")
-    if row.button("Open in its page", type="primary"):
+    if row.button("Open in its page", type="primary", help=_OPENING):
         _open(run, record, cell)
 
 

@@ -43,7 +43,7 @@ def experiment_form() -> None:
     datasets, fields = _dataset_inputs()
     data = remember("peeked", datasets, lambda: [*map(peek, datasets), None][0])
     own = list(data.summaries) if data else []
-    fields |= {} if preset.of_views else _system_inputs(name, preset, own)
+    fields |= {} if preset.of_views else _system_inputs(name, preset, data or Survey())
     fields["limit"] = st.number_input("Only the first records", 1, None, None, placeholder="All", key="limit")
     validation = [] if preset.correction == "never" else _validation_inputs(preset)
     fields |= _model_inputs(preset, own)
@@ -84,12 +84,14 @@ def _dataset_inputs() -> tuple[list[Given], dict[str, Any]]:
     return [*map(absolute, names)], fields
 
 
-def _system_inputs(name: str, preset: Preset, own: list[str]) -> dict[str, Any]:
+def _system_inputs(name: str, preset: Preset, data: Survey) -> dict[str, Any]:
     free = preset is OWN_CHOICE
+    usual = list(dict.fromkeys([*_SYSTEMS, *data.outputs])) if free else []
     systems = st.multiselect(
-        "Systems" if free else "More systems", list(dict.fromkeys([*own, *variants()])),
-        _SYSTEMS if free else [], accept_new_options=True, key=f"systems {free}", persist_state="session",
-        help="You can also type one, such as `seq2seq:google/pegasus-pubmed` or `factorsum:lead,views=10`.",
+        "Systems" if free else "More systems", list(dict.fromkeys([*data.summaries, *variants()])),
+        usual, accept_new_options=True, key=f"systems {usual}", persist_state="session",
+        help="".join(f"- `{base}`: {system.about}\n" for base, system in SYSTEMS.items())
+        + "\nSettings follow a colon. You can type your own, such as `seq2seq:google/pegasus-pubmed`.",
     )  # fmt: skip
     budgets = st.text_input(
         "Budgets, in words", _BUDGETS if free else "", key=f"budgets {name}", persist_state="session",
@@ -99,7 +101,10 @@ def _system_inputs(name: str, preset: Preset, own: list[str]) -> dict[str, Any]:
 
 
 def _validation_inputs(preset: Preset) -> list[Given]:
-    about = "The budget and its correction are fitted on it. One for each dataset, in the same order."
+    about = (
+        "Other records of the same kind. Their references' length gives the budget, and a correction is "
+        "fitted on them so that summaries meet it on average. One for each dataset, in the same order."
+    )
     label = "Validation file" + " (optional)" * (preset.correction == "optional")
     return _uploads(label, about) or [*map(absolute, _lines(st.text_area("Or its path", height=68)))]
 

@@ -20,7 +20,8 @@ from gistlab.metrics.traits import TRAITS
 from gistlab.study.definition import MAX_ITEMS
 from gistlab.tables import Table, as_html, as_latex
 from pages.widgets.experiment_downloads import summaries_link
-from pages.widgets.study_downloads import store
+from pages.widgets.experiment_terms import about_measure, terms
+from pages.widgets.study_store import store
 
 _ERRORS_SHOWN = 200
 
@@ -72,11 +73,13 @@ def differences(showing: Showing) -> None:
 
 
 def traits(showing: Showing) -> None:
-    st.caption(
-        "A sentence is supported if it is copied from the source, or safely trimmed; a true paraphrase is "
-        "not. Position runs from 0 at a document's start to 100 at its end."
-    )
+    show_lines(f"{label(trait)}: {about_measure(trait)}" for trait in ("support", "position"))
     show_table(score_table(showing.run.plan, showing.results, TRAITS), "Without a reference")
+
+
+def glossary(showing: Showing) -> None:
+    with st.container(key="terms"):
+        show_table(terms(showing.run.plan), "Terms")
 
 
 def exports(showing: Showing) -> None:

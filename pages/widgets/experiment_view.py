@@ -13,16 +13,26 @@ from gistlab.experiments.plan import LABELS, Plan
 from gistlab.experiments.presets import PRESETS
 from gistlab.experiments.saved import read_setup
 from gistlab.experiments.statistics import results_table
-from gistlab.experiments.status import Status, cancel, read_status
+from gistlab.experiments.status import Status, cancel, is_cancelled, read_status
 from gistlab.experiments.store import PLAN, Run, runs_in
 from gistlab.experiments.tables import headline_measures, matrix_table
 from gistlab.metrics.batch import METRICS
 from pages.widgets.common import remember, show_problem
 from pages.widgets.experiment_chart import chart
 from pages.widgets.experiment_documents import choose_cell, documents
-from pages.widgets.experiment_tables import Showing, differences, exports, scores, show_table, traits
+from pages.widgets.experiment_tables import (
+    Showing,
+    differences,
+    exports,
+    glossary,
+    scores,
+    show_table,
+    traits,
+)
+from pages.widgets.experiment_terms import about_measure
 
 _POLL_SECONDS = 1.5
+_TITLE_LETTERS = 70
 _PARTS = {"F1": "", "Precision": "_precision", "Recall": "_recall"}
 _TABS = {
     "Scores": scores,
@@ -30,6 +40,7 @@ _TABS = {
     "Without a reference": traits,
     "Documents": documents,
     "Export": exports,
+    "Terms": glossary,
 }
 
 
@@ -40,7 +51,7 @@ def title(folder: Path) -> str:
         return folder.name
     what = PRESETS[setup.preset].label if setup.preset in PRESETS else ", ".join(setup.systems)
     whole = f"{', '.join(Path(name).name for name in setup.datasets)}: {what}"
-    return whole if len(whole) < 100 else whole[:100] + "…"
+    return whole if len(whole) <= _TITLE_LETTERS else whole[:_TITLE_LETTERS] + "…"
 
 
 def experiment_view(folder: Path, bar: DeltaGenerator) -> None:
@@ -72,11 +83,17 @@ def experiment_view(folder: Path, bar: DeltaGenerator) -> None:
 
 
 def _idle_controls(folder: Path, status: Status, bar: DeltaGenerator) -> None:
-    if status.state == "failed":
-        show_problem(status.message)
-    if status.state != "finished" and bar.button("Resume", type="primary"):
-        start(folder)
-        st.rerun()
+    if status.state != "finished":
+        failed = status.state == "failed"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container():
+                if failed:
+                    show_problem(status.message)
+                else:
+                    st.info("This run was stopped. It can go on from its last finished document.")
+            if st.button("Try again" if failed else "Resume", type="primary"):
+                start(folder)
+                st.rerun()
     with bar.popover("Delete", key=f"delete {folder.name}"):
         if st.button("Delete this run and its files"):
             shutil.rmtree(folder)
@@ -88,12 +105,14 @@ def _progress(folder: Path, status: Status) -> None:
     count = f"{status.done:,} of {status.total:,}" if status.total else ""
     text = " · ".join(filter(None, [status.message or "Starting", count, status.time_left]))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(status.done / max(status.total, 1), f"{text}. It goes on if you close this tab.")
-        st.button("Cancel", on_click=cancel, args=(folder,))
+        stopping = is_cancelled(folder)
+        text = "Stopping…" if stopping else f"{text}. It goes on if you close this tab."
+        st.progress(status.done / max(status.total, 1), text)
+        st.button("Cancel", on_click=cancel, args=(folder,), disabled=stopping)
 
 
 def _results(folder: Path, runs: list[Run]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         run = runs[0]
         if len(runs) > 1:
             names = [each.plan.name for each in runs]
@@ -102,6 +121,7 @@ def _results(folder: Path, runs: list[Run]) -> None:
                              label_visibility="collapsed")
             ]  # fmt: skip
         measure, axis, bands = _plot_inputs(run.plan)
+    st.caption(f"{about_measure(measure)} Click a point to see its documents.")
     results = remember("results", (run, len(run.entries)), lambda: results_table(run))
     key = f"chart {run.folder}"
     st.plotly_chart(
@@ -110,7 +130,7 @@ def _results(folder: Path, runs: list[Run]) -> None:
     )  # fmt: skip
     if len(runs) > 1:
         show_table(matrix_table(runs, measure), "All datasets")
-    names = [name for name in _TABS if run.plan.writes or name in ("Scores", "Documents", "Export")]
+    names = [name for name in _TABS if run.plan.writes or name in ("Scores", "Documents", "Export", "Terms")]
     # A tab is computed only while it is open.
     for name, tab in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True):
         if tab.open:

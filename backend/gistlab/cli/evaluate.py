@@ -59,9 +59,11 @@ def evaluate(
     split: Annotated[str | None, Option(help="Of a Hub dataset; by default test.")] = None,
     config: Annotated[str | None, Option(help="Of a Hub dataset.")] = None,
     study: Annotated[bool, Option("--study", help="Then make a draft study of the summaries.")] = False,
+    background: Annotated[bool, Option("--background", hidden=True)] = False,
 ) -> None:
     """Run systems over a dataset, and write their summaries, a results table and the plot."""
     from gistlab.experiments import runner, saved
+    from gistlab.experiments.background import give_way
     from gistlab.experiments.data import absolute
     from gistlab.experiments.setup import make_setup, parse_budgets
     from gistlab.experiments.team import join_team
@@ -91,6 +93,8 @@ def evaluate(
     else:
         raise InputError("Name a dataset, or give --out alone to resume the run in that folder.")
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    if background:
+        give_way()
     team = join_team()
     try:
         with progress_bar(team.rank == 0) as show:

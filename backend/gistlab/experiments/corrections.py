@@ -12,7 +12,8 @@ from gistlab.experiments.writing import Trial, systems_of, trials
 from gistlab.text.words import count_words
 
 _RECORDS = 1_000  # as in the paper
-_ROUNDS = 3  # lengths follow the budget nearly one for one, so it settles at once
+_MOST_ROUNDS = 8  # under an advisor, lengths cling to its summary's, and follow the budget slowly
+_NEAR_WORDS = 1.5
 
 
 def validation_limit(setup: Setup) -> int:
@@ -27,11 +28,15 @@ def with_corrections(plan: Plan, setup: Setup, validation: Path) -> Plan:
         if named and named.system.paper and named.settings.ranker == "combiner"
         if not (named.settings.members or named.settings.correction)
     ]
-    cells, corrections = [cell for cell in plan.cells if cell.system in fitted], dict.fromkeys(fitted, 0)
-    for _ in range(_ROUNDS):
-        trying = plan.model_copy(update={"cells": tuple(cells), "corrections": corrections})
+    corrections = dict.fromkeys(fitted, 0)
+    for _ in range(_MOST_ROUNDS):
+        cells = tuple(cell for cell in plan.cells if cell.system in fitted)
+        trying = plan.model_copy(update={"cells": cells, "corrections": dict(corrections)})
         gaps = _mean_gaps(trying, validation, validation_limit(setup))
-        corrections = {name: corrections[name] + round(gap) for name, gap in zip(fitted, gaps, strict=True)}
+        for name, gap in zip(fitted, gaps, strict=True):
+            corrections[name] += round(gap)
+        if not (fitted := [name for name, gap in zip(fitted, gaps, strict=True) if abs(gap) > _NEAR_WORDS]):
+            break
     listed = "; ".join(f"{name} {words:+d}" for name, words in corrections.items())
     note = f"Budget corrections in words, fitted on {validation.name}: {listed}."
     return plan.model_copy(update={"corrections": corrections, "notes": (*plan.notes, note)})

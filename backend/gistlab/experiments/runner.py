@@ -16,7 +16,16 @@ from gistlab.experiments.measuring import outcomes
 from gistlab.experiments.planning import make_plan
 from gistlab.experiments.saved import SETUP, read_setup, write_setup
 from gistlab.experiments.setup import Setup
-from gistlab.experiments.status import LOG, Status, at_work, cancellable, lock, read_status, write_status
+from gistlab.experiments.status import (
+    LOG,
+    Status,
+    at_work,
+    cancellable,
+    forget_cancel,
+    lock,
+    read_status,
+    write_status,
+)
 from gistlab.experiments.store import PARTS, PLAN, Run, runs_in
 from gistlab.experiments.team import ALONE, Team
 
@@ -76,9 +85,9 @@ def _telling(folder: Path, report: Report) -> Report:
 def _at_work(folder: Path, team: Team, tell: Report) -> Iterator[None]:
     """Holds this process's lock, and leaves word of a failure."""
     try:
-        earlier = read_status(folder)
-        since = earlier.at if earlier.state == "starting" else time.time()
-        with lock(folder, team.rank).acquire(_LOCK_SECONDS), cancellable(folder, since):
+        if not read_status(folder).active:  # a run from the page may be cancelled as it starts
+            forget_cancel(folder)
+        with lock(folder, team.rank).acquire(_LOCK_SECONDS), cancellable(folder):
             try:
                 yield
             except Exception as error:

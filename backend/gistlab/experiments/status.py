@@ -4,7 +4,7 @@ import _thread
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +15,7 @@ from gistlab.experiments.store import write_whole
 
 STATE = ".state"
 LOG = f"{STATE}/log.txt"  # of a run in the background
+_CANCEL = f"{STATE}/cancel"
 _START_SECONDS = 60  # a process that has not taken its lock by then never will
 _CANCEL_POLL_SECONDS = 0.3
 
@@ -76,20 +77,27 @@ def read_status(folder: Path) -> Status:
 
 
 def cancel(folder: Path) -> None:
-    (folder / STATE / "cancel").write_text(str(time.time()))
+    (folder / _CANCEL).touch()
+
+
+def is_cancelled(folder: Path) -> bool:
+    return (folder / _CANCEL).exists()
+
+
+def forget_cancel(folder: Path) -> None:
+    (folder / _CANCEL).unlink(missing_ok=True)
 
 
 @contextmanager
-def cancellable(folder: Path, since: float) -> Iterator[None]:
-    """Within it, a `cancel` later than `since` is a Ctrl-C, which stops even a model in mid-sentence."""
+def cancellable(folder: Path) -> Iterator[None]:
+    """Within it, a `cancel` is a Ctrl-C, which stops even a model in mid-sentence."""
     over = threading.Event()
 
     def watch() -> None:
         while not over.wait(_CANCEL_POLL_SECONDS):
-            with suppress(OSError, ValueError):
-                if float((folder / STATE / "cancel").read_text()) >= since:
-                    _thread.interrupt_main()
-                    return
+            if is_cancelled(folder):
+                _thread.interrupt_main()
+                return
 
     threading.Thread(target=watch, daemon=True).start()
     try:

@@ -1,12 +1,11 @@
 """gistlab's own systems by name. A new one is one function in `writers` and one entry in `SYSTEMS`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from gistlab.baselines.rankers import lexrank, mmr, textrank
 from gistlab.factorsum.options import Options
-from gistlab.settings import DEFAULT_MODEL
 from gistlab.systems import checks, writers
 from gistlab.systems.settings import Settings
 from gistlab.systems.subject import Subject
@@ -14,15 +13,6 @@ from gistlab.three_m.options import ClusterOptions
 
 _GUIDED = ("guidance", "advisor", "length")
 _AROUND_MAIN = ("model", "seed", "main", "ablation", "input_length")
-
-
-@dataclass(frozen=True)
-class Request:
-    documents: Sequence[str]
-    budget: int | None = None
-    model: str = DEFAULT_MODEL
-    seed: int = 0
-    main: int | None = None  # from 1; by default the system chooses
 
 
 @dataclass(frozen=True)
@@ -41,13 +31,6 @@ class System:
     @property
     def follows_main(self) -> bool:
         return "main" in self.takes
-
-    def write(self, request: Request) -> str:
-        """One summary, a sentence a line."""
-        main = request.main or "auto"
-        settings = Settings(model=request.model, seed=request.seed, main=main, paper=self.paper)
-        subject = Subject(request.documents)
-        return self.writer(subject, settings)(request.budget or subject.default_budget)
 
 
 SYSTEMS = {

@@ -6,12 +6,13 @@ import streamlit as st
 
 from gistlab.errors import GistlabError
 from gistlab.study.archive import read_archive
+from gistlab.study.database import StoreError
 from gistlab.study.demo import demo_study
 from pages.widgets.access import require_access
 from pages.widgets.common import ASSETS, page_heading, show_problem
-from pages.widgets.study_downloads import store
 from pages.widgets.study_form import KINDS, go_to, new_study
 from pages.widgets.study_planner import planner
+from pages.widgets.study_store import store
 from pages.widgets.study_view import state_badge, study_view
 
 
@@ -26,7 +27,7 @@ def study_list() -> None:
                 )
             state_badge(study.state)
             st.progress(
-                min(1.0, answered / study.wanted), f"{answered} of {study.wanted} judgements", width=200
+                min(1.0, answered / study.wanted), f"{answered:,} of {study.wanted:,} judgements", width=200
             )
             if st.button("View", key=f"view {study.id}"):
                 go_to(study=study.id)
@@ -66,6 +67,8 @@ def page() -> None:
     except GistlabError as error:
         for line in str(error).splitlines():
             show_problem(line)
+        if isinstance(error, StoreError):
+            st.button("Try again")
 
 
 page()

@@ -12,7 +12,7 @@ from gistlab.study.store import Store
 from gistlab.study.visit import Screen, Visit
 from pages.widgets.access import is_researcher, volunteer_cookie
 from pages.widgets.common import ASSETS, remember, show_problem
-from pages.widgets.study_downloads import store
+from pages.widgets.study_store import store
 from pages.widgets.volunteer_form import volunteer_form
 
 NOT_SAVED = "That could not be saved. Your choices are still here; please try again in a moment."
@@ -62,7 +62,8 @@ def page() -> None:
         show_problem(str(error))
     except StoreError as error:
         logging.getLogger(__name__).error("%s", error)
-        show_problem("The study cannot be reached just now. Please reload this page in a moment.")
+        show_problem("The study cannot be reached just now. Any answers that you gave are kept.")
+        st.button("Try again")
     else:
         reply = {"to": st.session_state.get("reply to"), "problem": st.session_state.get("problem")}
         volunteer_form(visit.definition, screen, link[1], reply, acting(visit))

@@ -1,5 +1,6 @@
 """What the studies' browser tests share: a volunteer's steps in the real page."""
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from studies import by_grade
 
@@ -46,6 +47,11 @@ def judge_screen(page, judge=lambda page: by_grade(options(page)), keyboard=True
     if page.locator("input[type=radio]:enabled").count():
         (type_choices if keyboard else click_choices)(page, judge(page))
     step(page, None if keyboard else page.locator("main .primary").click)
+
+
+def axe_findings(page):
+    violations = Axe().run(page).response["violations"]
+    return [(found["id"], node["target"]) for found in violations for node in found["nodes"]]
 
 
 def work_until(page, title, **how):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from studies import finish, guessing, join, made_study
+from studies import SYSTEMS, finish, guessing, join, made_study
 
 import gistlab
 from gistlab.errors import InputError
@@ -15,7 +15,7 @@ from gistlab.study.answers import read_answers
 from gistlab.study.database import IN_MEMORY
 from gistlab.study.export import export
 from gistlab.study.planner import Population, power
-from gistlab.study.reliability import reliability
+from gistlab.study.reliability import reliability, votes
 from gistlab.study.results import Results
 from gistlab.study.store import Store
 
@@ -80,6 +80,16 @@ def test_unanimous_answers_are_significant_only_when_a_sign_test_would_be(rows, 
     assert result.comparisons[0].significant == significant and result.scores[0].low < 1
 
 
+def test_the_closed_form_gives_the_spread_of_resampling_volunteers_and_documents():
+    chance = np.random.default_rng(0)
+    judged, (who, what) = Population(0.4, systems=6, taste=0.6).simulate(40, 60, chance)
+    net, shown = judged.tally(judged.best) - judged.tally(judged.worst), judged.tally(judged.shown)
+    people, documents = (chance.multinomial(n, [1 / n] * n, 2000).T for n in (40, 60))
+    weights = people[who] * documents[what]
+    low, high = judged.ratios([who, what]).intervals()
+    assert (high - low) / 4 == pytest.approx(((net @ weights) / (shown @ weights)).std(1), rel=0.05)
+
+
 def test_holm_steps_down():
     assert holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
@@ -132,6 +142,36 @@ def test_alpha_matches_a_case_worked_by_hand():
     rows = [("d1", "a", "b"), ("d1", "a", "b"), ("d2", "a", "b"), ("d2", "b", "a")]
     table = pd.DataFrame(rows, columns=["document", "best", "worst"]).assign(item1="a", item2="b")
     assert reliability(read_answers(table)).iloc[0, 2] == pytest.approx(1 - 2 / (128 / 56))
+
+
+def test_alpha_tau_and_agreement_equal_those_of_nltk_and_pandas():
+    from nltk.metrics import AnnotationTask, interval_distance
+
+    definition = made_study(
+        6, [*SYSTEMS, "emu-net"], criteria=[{"name": "Overall"}], per_volunteer=8, checks=0
+    )
+    results = results_of(definition, *map(guessing, range(3)))
+    table = votes(results.answers)
+    table = table[table.groupby("unit")["vote"].transform("size") > 1]
+    alpha = AnnotationTask(table[["row", "unit", "vote"]].to_numpy().tolist(), interval_distance).alpha()
+    assert results.reliability.iloc[0, 2] == pytest.approx(alpha)
+    own = table["annotator"] == "v1"
+    both = table[own].join(table[~own].groupby("unit")["vote"].mean().rename("rest"), "unit")
+    assert results.volunteers["agreement"][0] == pytest.approx(both["vote"].corr(both["rest"]))
+    human = votes(results.answers).groupby(["document", "item"])["vote"].mean()
+    taus = [human[id].corr(pd.Series([1, 0, 0, 0, 0]), "kendall") for id in human.index.levels[0]]
+    assert results.rouge_agreement["τ within documents"][0] == pytest.approx(np.nanmean(taus))
+
+    rows = [("d1", 1), ("d1", 1), ("d1", 2), ("d2", 3), ("d2", 3), ("d3", 1), ("d3", 2)]
+    chosen = pd.DataFrame(rows, columns=["document", "chosen"]).assign(documents=3, main=1)
+    alpha = AnnotationTask([(coder, *row) for coder, row in enumerate(rows)]).alpha()
+    assert reliability(read_answers(chosen)).iloc[0, 2] == pytest.approx(alpha)
+
+
+def test_a_long_table_is_read_whole_whichever_rows_have_a_third_item():
+    rows = [{"item1": "a", "item2": "b", "best": "a", "worst": "b"}] * 20_001
+    scores = gistlab.score_best_worst([*rows, rows[0] | {"Item 3": "c"}]).scores
+    assert [(s.item, s.shown) for s in scores] == [("a", 20_002), ("c", 1), ("b", 20_002)]
 
 
 def test_reliability_bias_and_rouge_tell_careful_volunteers_from_careless_ones():

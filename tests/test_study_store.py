@@ -95,11 +95,31 @@ def test_a_volunteer_reaches_only_their_own_answers_and_only_whole_ones_are_kept
     assert store.by_key("\x00") is None
 
 
-def test_a_prolific_id_resumes_elsewhere_but_a_placeholder_or_a_guess_does_not(store):
+def test_knowing_a_prolific_id_neither_shows_nor_deletes_its_owners_answers(store):
     study = store.create(made_study(), "open")
-    for given, expected in [("5f" * 12, "task"), ("{{%PROLIFIC_PID%}}", "consent"), ("1", "consent")]:
-        join(store, study, f"laptop {given}", given)
-        assert Visit(store, study, "phone", given).resume().name == expected
+    owner = join(store, study, "laptop", pid := "5f" * 12)
+    answer(owner, owner.resume())
+    stranger = Visit(store, study, "elsewhere", pid)
+    assert stranger.act({"kind": "back", "to": 1}).name == "consent"
+    stranger.act({"kind": "withdraw"})
+    assert Visit(store, study, "laptop", pid).resume().position == 2
+    assert Visit(store, study, "laptop", "another").resume().name == "consent"
+
+
+def test_every_write_to_a_study_is_counted_even_a_changed_answer(store):
+    study = store.create(made_study(), "open")
+    screen, counts = (visit := join(store, study, "one")).resume(), []
+    for write in (
+        lambda: answer(visit, screen),
+        lambda: answer(visit, screen, guessing(0)),
+        lambda: store.exclude(study.id, 1, "careless"),
+        lambda: visit.act({"kind": "withdraw"}),
+        lambda: store.archive(study.id),
+    ):
+        before = store.study(study.id).changes
+        write()
+        counts.append(store.study(study.id).changes - before)
+    assert counts == [1, 1, 1, 1, 0]
 
 
 def test_only_a_draft_can_be_changed(store):

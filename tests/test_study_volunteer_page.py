@@ -5,7 +5,18 @@ import pytest
 from playwright.sync_api import expect
 from running_app import SERVE, STREAMLIT_RUN, free_port, server, server_process
 from studies import SYSTEMS, finish, join, made_study, stored
-from study_browser import address, click_choices, heading, options, press, step, type_choices, work_until
+from study_browser import (
+    address,
+    axe_findings,
+    click_choices,
+    heading,
+    judge_screen,
+    options,
+    press,
+    step,
+    type_choices,
+    work_until,
+)
 
 from gistlab.study.design import design
 from gistlab.study.store import Store
@@ -126,7 +137,7 @@ def test_hostile_text_stays_text_for_volunteers_and_the_researcher(page, link, s
     work_until(page, "Item 1")
     assert [text.endswith(HOSTILE) for text in options(page)] == [True, True]
     page.goto(link.replace("/?", "/studies?") + f"&study={study.id}")
-    expect(page.locator(".ytick").get_by_text(HOSTILE)).to_be_attached()
+    expect(page.locator(".plot").get_by_text(HOSTILE).first).to_be_attached()
     for tab, region in [("Scores", "Scores"), ("Volunteers", "Comments")]:
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_role("region", name=region)).to_contain_text(HOSTILE)
@@ -154,3 +165,23 @@ def test_without_the_token_no_study_page_download_or_preview_opens(page, store, 
         page.goto(address(link, study) + "&preview=1")
         work_until(page, "Item 2")
         assert store.archive(study.id).volunteers == ()
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 1366), ("dark", 375)])
+def test_axe_finds_nothing_on_any_screen(page, link, store, theme, width):
+    study = store.create(made_study(1, checks=0, completion_code="C0DE"), "open")
+    page.emulate_media(color_scheme=theme)
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(address(link, study))
+    found = {}
+    while (title := heading(page).inner_text()) not in found:
+        if title.startswith("Item"):
+            type_choices(page, [0, 0])
+            page.keyboard.press("Enter")
+            expect(page.get_by_role("alert")).to_contain_text("must differ")
+        found[title] = axe_findings(page)
+        if title != "Thank you":
+            judge_screen(page, keyboard=False)
+    press(page, "Withdraw")
+    found["Withdraw"] = axe_findings(page)
+    assert len(found) == 7 and not any(found.values()), found

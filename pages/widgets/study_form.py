@@ -1,33 +1,44 @@
 """Making a study in the page, and editing a draft's settings."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from gistlab.errors import InputError
 from gistlab.factorsum.options import MAX_BUDGET
 from gistlab.settings import DEFAULT_MODEL
+from gistlab.study.columns import doubtful_columns, systems_in
 from gistlab.study.definition import INSTRUCTIONS, MAX_ITEMS, Item, Settings, make_settings, parse_criteria
 from gistlab.study.design import design
 from gistlab.study.materials import (
     Recipe,
     add_summaries,
+    is_sheet,
     left_out,
     make_items,
     offered_systems,
     read_records,
-    systems_in,
 )
+from gistlab.systems import SYSTEMS
 from gistlab.text.datasets import DATASET_SUFFIXES, Record
 from pages.widgets.common import remember
 from pages.widgets.model_jobs import Slot, model_version
-from pages.widgets.study_downloads import store
+from pages.widgets.study_store import store
 
 KINDS = {"best-worst": "Best-worst scaling", "main-document": "Main-document identification"}
+_ABOUT_KINDS = {
+    "best-worst": "Volunteers read a source and up to four summaries of it, and pick the best and the worst.",
+    "main-document": "Volunteers read several reports of one event, and say which a summary follows.",
+}
+_ABOUT_SYSTEMS = "\n".join(
+    [
+        *(f"- `{name}`: {system.about}" for name, system in SYSTEMS.items()),
+        "- `reference`: The file's own reference summary.",
+        "\nYou can also type a name with settings, such as `seq2seq:MODEL`.",
+    ]
+)
 
 
 def go_to(**query: str) -> NoReturn:
@@ -42,12 +53,12 @@ def settings_inputs(old: Settings) -> dict[str, Any]:
     fields: dict[str, Any] = {"kind": old.kind, "seed": old.seed}
     fields["name"] = st.text_input("Name", old.name, max_chars=200, help="Volunteers never see it.")
     with st.container(horizontal=True):
-        for name, label, least, most in [
-            ("judgements", "Judgements per item", 1, 1000),
-            ("per_volunteer", "Items per volunteer", 1, 1000),
-            ("checks", "Attention checks", 0, 10),
+        for name, label, least, most, about in [
+            ("judgements", "Judgements per item", 1, 1000, "How many volunteers see each item."),
+            ("per_volunteer", "Items per volunteer", 1, 1000, "The most that one volunteer is asked for."),
+            ("checks", "Attention checks", 0, 10, "Extra items with a plain answer, to find careless work."),
         ]:
-            fields[name] = st.number_input(label, least, most, getattr(old, name))
+            fields[name] = st.number_input(label, least, most, getattr(old, name), help=about)
     with st.expander("Criteria, instructions, consent and Prolific"):
         if old.kind == "best-worst":
             lines = "\n".join(map(str, old.criteria))
@@ -72,6 +83,7 @@ def new_study() -> None:
         kind: Any = st.segmented_control(
             "Kind", list(KINDS), default="best-worst", required=True, format_func=KINDS.__getitem__
         )
+        st.caption(_ABOUT_KINDS[kind])
         file = st.file_uploader("A dataset, or a CSV or Excel sheet", type=DATASET_SUFFIXES)
         if file is None:
             st.caption(
@@ -82,7 +94,9 @@ def new_study() -> None:
             return
         limit = st.number_input("Only the first records", 1, MAX_ITEMS, None, placeholder="All")
         records = remember("records", (file.file_id, limit), lambda: _read(file, limit))
-        recipe = _recipe_inputs(kind, systems_in(records))
+        sheet = is_sheet(Path(file.name))
+        doubts = remember("doubts", (file.file_id, limit), lambda: doubtful_columns(records) if sheet else {})
+        recipe = _recipe_inputs(kind, systems_in(records), doubts)
     with right:
         fields = settings_inputs(
             Settings(name=file.name.partition(".")[0].strip()[:200] or "Study", kind=kind)
@@ -91,23 +105,41 @@ def new_study() -> None:
     for note in left_out(records, items):
         st.text(note)
     settings = checked_settings(fields)
-    version = model_version(recipe.model, "model") if recipe.needs_model else ""
+    version = _versions(recipe.models(items[0].summaries))
     if st.button(f"Create a draft of {len(items)} items", type="primary", disabled=version is None):
         st.session_state["creating"] = items
     if st.session_state.get("creating") is not items:
         Slot.named("summaries").clear()
     elif finished := _summarized(items, recipe, version or ""):
-        go_to(study=store().create(design(finished, settings, str(recipe))).id)
+        go_to(study=store().create(design(finished, settings, recipe.provenance(items[0].summaries))).id)
 
 
-def _recipe_inputs(kind: Any, present: list[str]) -> Recipe:
+def _versions(models: list[str]) -> str | None:
+    """None until all are here. Their downloads are offered one at a time."""
+    versions = []
+    for model in models:
+        if (version := model_version(model, "model")) is None:
+            return None
+        versions.append(version)
+    return " ".join(versions)
+
+
+def _recipe_inputs(kind: Any, present: list[str], doubts: dict[str, str]) -> Recipe:
     if kind == "best-worst":
-        kept = st.multiselect("Systems in the file", present, present) if present else []
+        likely = [name for name in present if name not in doubts]
+        kept = st.multiselect("Systems in the file", present, likely) if present else []
+        for name, doubt in doubts.items():
+            if name not in kept:
+                st.text(f'The column "{name}" is left out: {doubt}. If it is a system, add it above.')
         add = st.multiselect(
-            "Add gistlab's systems", [name for name in offered_systems(kind) if name not in kept]
+            "Add gistlab's systems",
+            [name for name in offered_systems(kind) if name not in kept],
+            accept_new_options=True,
+            help=_ABOUT_SYSTEMS,
         )
     else:
         kept, add = present, [st.selectbox("Written around a random main document by", offered_systems(kind))]
+        st.caption(SYSTEMS[add[0]].about)
     budget, model = None, ""
     if add:
         with st.container(horizontal=True):
@@ -131,8 +163,4 @@ def _read(file: UploadedFile, limit: int | None) -> list[Record]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / Path(file.name).name
         path.write_bytes(file.getvalue())
-        try:
-            records = read_records(path, limit)
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), path.name)) from error
-    return [replace(record, place=record.place.replace(str(path), path.name)) for record in records]
+        return read_records(path, limit, path.name)

@@ -1,81 +1,77 @@
 """The tabs of a study's results."""
 
-import html
 from collections.abc import Callable
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
-from plotly.subplots import make_subplots
 
 from gistlab.study.export import EXPORTS, score_table
 from gistlab.study.methods import methods
 from gistlab.study.results import Results
-from gistlab.study.scoring import BestWorst, Identification
-from pages.widgets.study_downloads import store
+from gistlab.study.scoring import Identification
+from gistlab.tables import Table, as_html, figure, p_text
+from pages.widgets.study_plot import score_plot
+from pages.widgets.study_store import store
 
-_BLUE = "#2b8fd6"
+_ROWS_SHOWN = 200
 
 
-def _table(table: pd.DataFrame, name: str, about: str = "") -> None:
+def _table(table: pd.DataFrame | Table, name: str, about: str = "") -> None:
     """Plain HTML, escaped. Screen readers can read it, and no cell is taken for Markdown."""
+    if isinstance(table, pd.DataFrame):
+        rows = table.itertuples(index=False)
+        table = [[label[0].upper() + label[1:] for label in table], *([*map(_cell, row)] for row in rows)]
     st.markdown(f"**{name}**")
     if about:
         st.caption(about)
-    markup = table.to_html(index=False, border=0, na_rep="–", float_format=lambda value: f"{value:z.2f}")
-    st.html(f'<div class="results" role="region" tabindex="0" aria-label="{name}">{markup}</div>')
+    st.html(as_html(table, name))
 
 
-def _plot(scores: BestWorst | Identification) -> go.Figure:
-    if isinstance(scores, BestWorst):
-        points, line, scale = pd.DataFrame(scores.scores), 0.0, [-1.05, 1.05]
-    else:
-        point = {"criterion": "Accuracy (the line is chance)", "item": "", "score": scores.accuracy}
-        points, line, scale = pd.DataFrame([vars(scores) | point]), scores.chance, [-0.02, 1.02]
-    points[["criterion", "item"]] = points[["criterion", "item"]].map(lambda s: html.escape(s, quote=False))
-    panels = dict(iter(points.groupby("criterion", sort=False)))
-    figure = make_subplots(1, len(panels), shared_yaxes=True, subplot_titles=list(panels))
-    for column, part in enumerate(panels.values(), 1):
-        above, below = part["high"] - part["score"], part["score"] - part["low"]
-        bars = {"array": above, "arrayminus": below}
-        figure.add_scatter(x=part["score"], y=part["item"], error_x=bars, mode="markers", row=1, col=column)
-    figure.update_traces(marker={"size": 10, "color": _BLUE}, hovertemplate="%{y}: %{x:.2f}<extra></extra>")
-    order = points.groupby("item")["score"].mean().sort_values().index
-    figure.add_vline(line, line={"color": "gray", "dash": "dot", "width": 1})
-    figure.update_xaxes(range=scale, showgrid=True).update_annotations(font_size=14)
-    figure.update_yaxes(type="category", categoryorder="array", categoryarray=order)
-    return figure.update_layout(showlegend=False, height=90 + 38 * len(order), margin={"t": 30, "b": 20})
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return figure(value) if isinstance(value, float) else "–" if value is None else str(value)
 
 
 def _scores(_id: str, results: Results) -> None:
     scores = results.scores
-    st.plotly_chart(_plot(scores), config={"displayModeBar": False})
-    header, *rows = score_table(scores)
-    _table(pd.DataFrame(rows, columns=header), "Scores", f"With 95% intervals. {' '.join(scores.notes)}")
+    st.html(score_plot(scores))
+    if isinstance(scores, Identification):
+        about = "How often volunteers found the main document. p tests that against guessing."
+    else:
+        about = "A score runs from −1, always the worst, to 1, always the best."
+    _table(
+        score_table(scores), "Scores", f"{about} In brackets is its 95% interval. {' '.join(scores.notes)}"
+    )
     if isinstance(scores, Identification):
         return
-    pairs = pd.DataFrame(scores.comparisons)
-    pairs["p"] = pairs["p"].map(lambda p: f"{p:.3f}" if p >= 0.001 else "< 0.001")
+    pairs = pd.DataFrame(map(vars, scores.comparisons))
+    pairs["p"] = pairs["p"].map(p_text)
     with st.expander(f"Pairs that differ: {pairs['significant'].sum()} of {len(pairs)}"):
-        pairs["significant"] = pairs["significant"].map({True: "yes", False: "no"})
-        _table(pairs, "Pairwise tests", "With Holm's correction within each criterion, at the 5% level.")
+        about = "Significant means p under 0.05, after Holm's correction for a criterion's several pairs."
+        _table(pairs.rename(columns={"p": "corrected p"}), "Pairwise tests", about)
     with st.expander("Counts, and the Bradley-Terry fit"):
-        counts = pd.DataFrame(scores.scores).rename(
-            columns={"item": "system", "bradley_terry": "Bradley-Terry"}
-        )
-        _table(counts, "Counts", "The fit gives log strengths, and allows for which systems met.")
+        counts = pd.DataFrame(map(vars, scores.scores))
+        about = "The fit is a second score, a log strength, which allows for which systems met."
+        _table(counts.rename(columns={"item": "system", "bradley_terry": "Bradley-Terry"}), "Counts", about)
 
 
 def _reliability(_id: str, results: Results) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        about = "0 is chance and 1 is full agreement. Both need items that were judged more than once."
+        about = (
+            "Split-half ρ is how alike two random halves of the answers rank the summaries. α is how alike "
+            "single volunteers are. 0 is chance and 1 is full agreement. Both need items judged twice."
+        )
         _table(results.reliability, "Agreement", about)
     with right:
         about = "A place on the screen draws choices if its 95% interval leaves out the expected value."
         _table(results.position_bias, "Position bias", about)
     if results.definition.best_worst and len(results.rouge_agreement):
-        about = "Kendall's τ between stemmed F1 and the volunteers' scores, leaving out references."
+        about = (
+            "ROUGE counts the words that a summary shares with the reference. Kendall's τ is 1 if it ranks "
+            "as the volunteers do, 0 if unrelated, and −1 if opposite."
+        )
         _table(results.rouge_agreement, "Does ROUGE agree with the volunteers?", about)
 
 
@@ -84,8 +80,17 @@ def _volunteers(id: str, results: Results) -> None:
     if not people:
         st.info("Nobody has joined yet.")
         return
-    about = "Agreement is the correlation with the others' mean. Nobody is excluded unless you say so."
-    _table(results.volunteers, "Volunteers", about)
+    about = "Agreement is the correlation with the others' choices. Nobody is excluded unless you say so."
+    table = results.volunteers
+    again = table[table["Prolific ID"].duplicated(keep=False) & (table["Prolific ID"] != "")]
+    for _, labels in again.head(_ROWS_SHOWN).groupby("Prolific ID")["volunteer"]:
+        st.warning(f"{', '.join(labels)} gave one Prolific ID, from different browsers.")
+    if len(table) > _ROWS_SHOWN:
+        table = table.sort_values("agreement").head(_ROWS_SHOWN)
+        about += f" These are the {_ROWS_SHOWN} who agree least; the export has all."
+    _table(
+        table.drop(columns="Prolific ID" if (table["Prolific ID"] == "").all() else []), "Volunteers", about
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         volunteer = people[st.selectbox("Volunteer", list(people), key="volunteer", width=160)]
         reason = "" if volunteer.excluded else st.text_input("Reason, for the exports").strip()
@@ -93,7 +98,8 @@ def _volunteers(id: str, results: Results) -> None:
             store().exclude(id, volunteer.number, "" if volunteer.excluded else reason or "no reason given")
             st.rerun()
     if len(results.comments):
-        _table(results.comments, "Comments")
+        about = f"The last {_ROWS_SHOWN}; the export has all." * (len(results.comments) > _ROWS_SHOWN)
+        _table(results.comments.tail(_ROWS_SHOWN), "Comments", about)
 
 
 def _exports(id: str, results: Results) -> None:

@@ -5,19 +5,21 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from gistlab.errors import GistlabError, InputError
 from gistlab.settings import public_url
+from gistlab.study.database import StoreError
 from gistlab.study.definition import Definition, State
 from gistlab.study.looks import giveaways
-from gistlab.study.results import Results
 from gistlab.study.store import link
 from gistlab.study.tables import StudyRow
 from pages.widgets.common import remember, show_problem
-from pages.widgets.study_downloads import store
 from pages.widgets.study_form import KINDS, checked_settings, go_to, settings_inputs
 from pages.widgets.study_planner import planner
 from pages.widgets.study_results import TABS
+from pages.widgets.study_store import delete_study, results_of, store
 
 _POLL_SECONDS = 5
+_JUDGEMENTS_A_SECOND = 1_000  # A large study is read less often, so that its volunteers do not wait.
 _COLOURS: dict[str, Any] = {"draft": "gray", "open": "blue", "paused": "orange", "closed": "violet"}
 _MOVES: dict[str, dict[str, State]] = {
     "draft": {"Open the study": "open"},
@@ -32,28 +34,57 @@ def state_badge(state: str) -> None:
 
 
 def study_view(id: str) -> None:
-    study = store().study(id)
-    definition = store().definition(study)
+    study, problem = _latest(id)
+    notice, definition = st.container(), store().definition(study)
+    if problem:
+        with notice:
+            show_problem(f"{problem} This is the study as it last was; the page keeps trying.")
+            _watch(id, None, _POLL_SECONDS)
     _controls(study, definition)
     if study.state == "draft":
-        _draft(study, definition)
+        _draft(study, definition, not problem)
         return
-    archive = store().archive(study.id)
-    results = remember("results", (study.id, archive.joined, archive.volunteers), lambda: Results(archive))
-
-    @st.fragment(run_every=_POLL_SECONDS if study.state == "open" else None)
-    def progress() -> None:
-        if store().archive(study.id).volunteers != archive.volunteers:
-            st.rerun()
-        text = f"{results.judgements} of {study.wanted} judgements. Volunteers: {len(results.judges)}."
-        st.progress(min(1.0, results.judgements / study.wanted), text)
-
-    progress()
+    results = results_of(study)
+    if study.state == "open" and not problem:
+        with notice:
+            _watch(id, study.changes, max(_POLL_SECONDS, results.judgements / _JUDGEMENTS_A_SECOND))
+    text = f"{results.judgements:,} of {study.wanted:,} judgements. Volunteers: {len(results.judges):,}."
+    st.progress(min(1.0, results.judgements / study.wanted), text)
     names = [*TABS, *["Planner"] * definition.best_worst]
     for name, tab in zip(names, st.tabs(names, key="tab", on_change="rerun"), strict=True):
         if tab.open:
             with tab:
                 TABS[name](study.id, results) if name in TABS else planner(len(definition.systems))
+
+
+def _latest(id: str) -> tuple[StudyRow, str]:
+    """While the database is away, the study as it was last seen, so that a form keeps what was typed."""
+    seen = st.session_state.get("seen study")
+    try:
+        seen = st.session_state["seen study"] = store().study(id)
+    except StoreError as error:
+        if seen is None or seen.id != id:
+            raise
+        return seen, str(error)
+    return seen, ""
+
+
+def _watch(id: str, changes: int | None, seconds: float) -> None:
+    """Draws the page again when the study is written to, and when the database goes or comes back."""
+
+    @st.fragment(run_every=seconds)
+    def look() -> None:
+        if st.session_state.pop("just drawn", False):
+            return
+        try:
+            now = store().study(id).changes
+        except GistlabError:
+            now = None
+        if now != changes:
+            st.rerun()
+
+    st.session_state["just drawn"] = True
+    look()
 
 
 def _controls(study: StudyRow, definition: Definition) -> None:
@@ -74,7 +105,7 @@ def _controls(study: StudyRow, definition: Definition) -> None:
         if study.state in ("draft", "closed"):
             with st.popover("Delete"):
                 if st.button("Delete this study and its answers, for good"):
-                    store().delete(study.id)
+                    delete_study(study.id)
                     go_to()
     if study.state in ("open", "paused"):
         here = urlsplit(st.context.url or "")
@@ -85,10 +116,10 @@ def _controls(study: StudyRow, definition: Definition) -> None:
             st.caption("The volunteers' link. For people elsewhere, start the server with `--public-url`.")
 
 
-def _draft(study: StudyRow, definition: Definition) -> None:
+def _draft(study: StudyRow, definition: Definition, reachable: bool) -> None:
     for warning in remember("giveaways", (study.id, study.revision), lambda: list(giveaways(definition))):
         show_problem(f"Looks may unblind this study. {warning}")
-    settings = definition.settings
+    settings, unsaved = definition.settings, f"unsaved {study.id}"
     needed = max(settings.judgements, -(-study.wanted // settings.per_volunteer))
     st.caption(
         f"It needs {study.wanted} judgements, from at least {needed} volunteers. Opening it freezes it."
@@ -96,5 +127,14 @@ def _draft(study: StudyRow, definition: Definition) -> None:
     with st.form("settings"):
         fields = settings_inputs(settings)
         if st.form_submit_button("Save the settings"):
-            store().revise(study.id, checked_settings(fields))
-            st.rerun()
+            st.session_state[unsaved] = checked_settings(fields)
+    if unsaved in st.session_state and reachable:
+        try:
+            store().revise(study.id, st.session_state[unsaved])
+        except InputError:
+            del st.session_state[unsaved]
+            raise
+        del st.session_state[unsaved]
+        st.rerun()
+    elif unsaved in st.session_state:
+        show_problem("These settings are not saved yet. Keep this tab open, and they will be.")

@@ -8,7 +8,15 @@ from typer import Argument, Option
 
 from gistlab import settings
 from gistlab.cli import study_results
-from gistlab.cli.console import JsonOption, print_json, print_table, print_text, progress_bar, read_input, tell
+from gistlab.cli.console import (
+    JsonOption,
+    print_json,
+    print_table,
+    print_text,
+    progress_bar,
+    read_input,
+    tell,
+)
 from gistlab.cli.study_results import StudyId, open_store
 
 if TYPE_CHECKING:
@@ -23,9 +31,14 @@ def create(
     name: Annotated[str | None, Option(help="Volunteers never see it. By default the file's.")] = None,
     kind: Literal["best-worst", "main-document"] = "best-worst",
     system: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Add one of gistlab's systems, or `reference`.")
+        list[str] | None,
+        Option(metavar="NAME", help="Add a system, named as for `evaluate`, or `reference`."),
     ] = None,
     without: Annotated[list[str] | None, Option(metavar="NAME", help="Leave out a system or column.")] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A column is a system, though it looks like titles or notes."),
+    ] = None,
     budget: Annotated[int | None, Option(metavar="WORDS", help="For gistlab's systems.")] = None,
     model: Annotated[str, Option(metavar="NAME_OR_FOLDER")] = settings.DEFAULT_MODEL,
     limit: Annotated[int | None, Option(min=1, help="Only the first records.")] = None,
@@ -47,7 +60,7 @@ def create(
     from gistlab.study.definition import make_settings, parse_criteria
     from gistlab.study.design import design
     from gistlab.study.looks import giveaways
-    from gistlab.study.materials import Recipe, add_summaries, left_out, make_items, read_records
+    from gistlab.study.materials import Recipe, add_summaries, is_sheet, left_out, make_items, read_records
 
     chosen = make_settings(
         name=name or dataset.name.partition(".")[0] or None,
@@ -62,16 +75,16 @@ def create(
         completion_code=completion_code,
         seed=seed,
     )
-    recipe = Recipe(kind, tuple(system or ()), tuple(without or ()), budget, model, seed)
+    recipe = Recipe(kind, tuple(system or ()), tuple(without or ()), budget, model, seed, tuple(keep or ()))
     records = read_records(dataset, limit)
-    items, store = make_items(records, recipe), open_store()
+    items, store = make_items(records, recipe, is_sheet(dataset)), open_store()
     for note in left_out(records, items):
         tell(note)
     with progress_bar() as report:
         for share, finished in add_summaries(items, recipe):
             report("Summaries", round(share * len(items)), len(items))
             items = finished or items
-    definition = design(items, chosen, str(recipe))
+    definition = design(items, chosen, recipe.provenance(items[0].summaries))
     tell(f"Items: {len(items)}. Systems: {', '.join(definition.systems)}.")
     for warning in giveaways(definition):
         tell(f"Looks may unblind this study. {warning}")
@@ -121,8 +134,8 @@ def exclude(
 @app.command("import")
 def import_study(file: Path, as_json: JsonOption = False) -> None:
     """Add a study that was exported as JSON, closed and under a new link."""
-    from gistlab.study.archive import read_archive
     from gistlab.errors import naming
+    from gistlab.study.archive import read_archive
 
     with naming(file):
         data = file.read_bytes()

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from gistlab.cli.console import JsonOption, print_json, print_table, print_text, tell
 from gistlab.errors import InputError
+from gistlab.saving import replacing
 
 if TYPE_CHECKING:
     from gistlab.study.store import Store
@@ -40,7 +41,8 @@ def export(
         raise InputError(f"Cannot write {out}: its name must end in .csv, .json, .tex, .md or .txt.")
     data = export(Results(open_store().archive(study_id)), "volunteers" if volunteers else fitting[0])
     try:
-        out.write_bytes(data)
+        with replacing(out) as partial:
+            partial.write_bytes(data)
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from error
 

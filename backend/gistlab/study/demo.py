@@ -17,4 +17,4 @@ def demo_study(samples: Path) -> Definition:
     recipe = Recipe(add=("extractive", "lead", REFERENCE), budget=180)
     *_, (_, items) = add_summaries(make_items(records, recipe), recipe)
     settings = Settings(name="Demo on the model-written samples", checks=1)
-    return design(items, settings, f"{recipe} The documents and references are model-written.")
+    return design(items, settings, f"{recipe.provenance()} The documents and references are model-written.")

@@ -6,7 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from gistlab.study.definition import Definition, Item, Settings, Task, options_of
+from gistlab.errors import InputError
+from gistlab.study.definition import MAX_CHARACTERS, Definition, Item, Settings, Task, options_of
 from gistlab.validation import validating
 
 TUPLE_SIZE = 4
@@ -14,6 +15,9 @@ _COPIED_WORDS = 80
 
 
 def design(items: Sequence[Item], settings: Settings, provenance: str = "") -> Definition:
+    texts = (text for item in items for text in (*item.documents, *item.references, *item.summaries.values()))
+    if sum(map(len, texts)) > MAX_CHARACTERS:
+        raise InputError(f"A study holds up to {MAX_CHARACTERS:,} characters; take fewer documents.")
     chance = random.Random(settings.seed)
     with validating():
         tasks = list(_real_tasks(items, settings, chance))
@@ -22,7 +26,7 @@ def design(items: Sequence[Item], settings: Settings, provenance: str = "") -> D
         practice, *planted = (_plant(task, items[task.item], settings, chance) for task in models)
         return Definition(
             settings=settings,
-            items=tuple(items),
+            items=tuple(_with_distinct_ids(items)),
             tasks=(*tasks, *planted),
             practice=practice,
             provenance=provenance,
@@ -52,6 +56,17 @@ def balanced_tuples(systems: int, items: int, seed: int = 0) -> Iterator[tuple[i
             here[chosen] += 1
             met[np.ix_(chosen, chosen)] += 1
             yield item, chosen.tolist()
+
+
+def _with_distinct_ids(items: Sequence[Item]) -> Iterator[Item]:
+    """The statistics know a document by its id."""
+    given, used = {item.id for item in items}, {""}
+    for number, item in enumerate(items, 1):
+        id = item.id
+        while id in used or (id != item.id and id in given):
+            id = f"{id} ({number})".strip()
+        used.add(id)
+        yield item.model_copy(update={"id": id})
 
 
 def _real_tasks(items: Sequence[Item], settings: Settings, chance: random.Random) -> Iterator[Task]:

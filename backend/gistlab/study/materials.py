@@ -1,7 +1,6 @@
 """A study's texts: read from a dataset or a sheet and checked, then joined by gistlab's own summaries."""
 
 import random
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -10,11 +9,15 @@ from itertools import islice
 from pathlib import Path
 
 from gistlab.errors import InputError
-from gistlab.factorsum.options import NO_MODEL
+from gistlab.factorsum.options import MAX_BUDGET, NO_MODEL
 from gistlab.settings import DEFAULT_MODEL
+from gistlab.study.columns import doubtful_columns, is_prose, systems_in
 from gistlab.study.definition import LETTERS, MAX_CHARACTERS, MAX_ITEMS, MAX_SYSTEMS, Item, Kind, tidy
-from gistlab.systems import SYSTEMS, Request
+from gistlab.systems import SYSTEMS
+from gistlab.systems.names import Named, parse_system, variants
+from gistlab.systems.subject import Subject
 from gistlab.text.datasets import BadRecord, Record, read_dataset
+from gistlab.text.formats import FORMATS, suffix_of
 from gistlab.three_m.cluster import Cluster
 from gistlab.three_m.main_document import eligible
 
@@ -32,33 +35,48 @@ class Recipe:
     budget: int | None = None
     model: str = DEFAULT_MODEL
     seed: int = 0
+    keep: tuple[str, ...] = ()  # columns that are systems, though they look like something else
 
     @property
     def own(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.add)) or (("3m",) if self.kind == "main-document" else ())
+        """Blend also runs with no model, and its name then says so."""
+        names = self.add or (("3m",) if self.kind == "main-document" else ())
+        plain = {"blend": f"blend:model={NO_MODEL}"} if self.model == NO_MODEL else {}
+        return tuple(dict.fromkeys(plain.get(name, name) for name in names))
 
-    @property
-    def needs_model(self) -> bool:
-        return self.model != NO_MODEL and any(SYSTEMS[n].uses_model for n in self.own if n in SYSTEMS)
+    def systems(self, main: int | None = None) -> dict[str, Named]:
+        defaults = {"model": self.model, "seed": self.seed, "main": main or "auto"}
+        return {name: parse_system(name, **defaults) for name in self.own if name != REFERENCE}
 
-    def __str__(self) -> str:
+    def models(self, summaries: Collection[str] = ()) -> list[str]:
+        """An advisor that is one of the file's `summaries` is no model."""
+        return sorted({model for named in self.systems().values() for model in named.models(summaries)})
+
+    def provenance(self, summaries: Collection[str] = ()) -> str:
         """For the methods paragraph."""
-        if not (written := [name for name in self.own if name != REFERENCE]):
+        if not (systems := self.systems()):
             return ""
-        model = f"the model {self.model}" if self.needs_model else "no language model"
+        models = " and ".join(f"the model {name}" for name in self.models(summaries)) or "no language model"
         budget = f"a budget of {self.budget} words" if self.budget else "the default budget"
-        return f"gistlab wrote the summaries of {', '.join(written)}, with {model} and {budget}."
+        text = f"gistlab wrote the summaries of {', '.join(systems)}, with {models} and {budget}."
+        if helped := [name for name, named in systems.items() if named.settings.uses_reference]:
+            text += f" The reference was used by {', '.join(helped)}."
+        return text
 
 
 def offered_systems(kind: Kind) -> list[str]:
     if kind == "main-document":
         return [name for name, system in SYSTEMS.items() if system.follows_main]
-    return [*SYSTEMS, REFERENCE]
+    return [*SYSTEMS, REFERENCE, *(name for name in variants() if name not in SYSTEMS)]
 
 
-def read_records(path: Path, limit: int | None = None) -> list[Record]:
+def is_sheet(path: Path) -> bool:
+    return suffix_of(path) in FORMATS and FORMATS[suffix_of(path)].is_table
+
+
+def read_records(path: Path, limit: int | None = None, name: str | None = None) -> list[Record]:
     records, problems, size = [], [], 0
-    for number, record in enumerate(islice(read_dataset(path, sheet=True), limit), 1):
+    for number, record in enumerate(islice(read_dataset(path, sheet=True, name=name), limit), 1):
         if isinstance(record, BadRecord):
             problems.append(record.error)
         else:
@@ -66,21 +84,20 @@ def read_records(path: Path, limit: int | None = None) -> list[Record]:
             size += sum(map(len, (*record.documents, *record.references, *record.summaries.values())))
         if number > MAX_ITEMS or size > MAX_CHARACTERS:
             raise InputError(
-                f"{path} is too large for a study, which holds up to {MAX_ITEMS:,} items and "
+                f"{name or path} is too large for a study, which holds up to {MAX_ITEMS:,} items and "
                 f"{MAX_CHARACTERS:,} characters; set a limit to take its first records."
             )
     _refuse(problems)
     return records
 
 
-def systems_in(records: Sequence[Record]) -> list[str]:
-    return list(dict.fromkeys(name for record in records for name in record.summaries))
+def make_items(records: Sequence[Record], recipe: Recipe, sheet: bool = False) -> list[Item]:
+    """The items, as yet without gistlab's summaries. InputError lists what is wrong, row by row.
 
-
-def make_items(records: Sequence[Record], recipe: Recipe) -> list[Item]:
-    """The items, as yet without gistlab's summaries. InputError lists what is wrong, row by row."""
+    In a `sheet`, nothing but its looks says that a column is a system's.
+    """
     kept = _kept_systems(systems_in(records), recipe)
-    _refuse(list(_problems(records, kept, recipe)))
+    _refuse(list(_problems(records, kept, recipe, sheet)))
     if recipe.kind == "main-document":
         records = _with_rival_documents(records)
     chance = random.Random(recipe.seed)
@@ -122,77 +139,87 @@ def add_summaries(items: Sequence[Item], recipe: Recipe) -> Iterator[tuple[float
     """Yields the share that is done, and at last the finished items as well."""
     finished: list[Item] = []
     for item in items:
-        summaries = dict(item.summaries)
+        summaries, systems = dict(item.summaries), recipe.systems(item.main)
+        subject = Subject(item.documents, item.references, item.summaries)
         for number, name in enumerate(recipe.own):
             yield (len(finished) + number / len(recipe.own)) / len(items), []
-            summaries[name] = _write(name, item, recipe)
+            try:
+                summaries[name] = _write(systems.get(name), subject, recipe.budget)
+            except InputError as error:
+                raise InputError(f"{name} cannot summarize the record with id {item.id}: {error}") from error
         finished.append(item.model_copy(update={"summaries": summaries}))
     yield 1.0, finished
 
 
-def _write(name: str, item: Item, recipe: Recipe) -> str:
-    if name == REFERENCE:
-        return item.references[0]
-    try:
-        request = Request(item.documents, recipe.budget, recipe.model, recipe.seed, item.main)
-        if not (summary := SYSTEMS[name].write(request)):
-            raise InputError("No sentence fits the budget.")
-    except InputError as error:
-        raise InputError(f"{name} cannot summarize the record with id {item.id}: {error}") from error
+def _write(named: Named | None, subject: Subject, budget: int | None) -> str:
+    if named is None:
+        return subject.reference
+    if not (summary := named.system.writer(subject, named.settings)(budget or subject.default_budget)):
+        raise InputError("No sentence fits the budget.")
     return summary
 
 
 def _kept_systems(present: Collection[str], recipe: Recipe) -> list[str]:
-    offered = offered_systems(recipe.kind)
     for name in recipe.own:
-        if name not in offered and name not in present:
-            raise InputError(f'"{name}" is no system for this study; gistlab has {", ".join(offered)}.')
         if name in present and name not in recipe.without and recipe.kind == "best-worst":
             raise InputError(f'The file already has summaries by "{name}", and they are included.')
-    if unknown := [name for name in recipe.without if name not in present]:
+    if unknown := [name for name in (*recipe.without, *recipe.keep) if name not in present]:
         raise InputError(f'The file has no system or column "{unknown[0]}"; it has {", ".join(present)}.')
-    if recipe.model == NO_MODEL and (named := {"factorsum", "factorsum-paper"} & set(recipe.own)):
-        raise InputError(f"{min(named)} needs a model; without one, the system is named extractive.")
+    if recipe.budget is not None and not 1 <= recipe.budget <= MAX_BUDGET:
+        raise InputError(f"A budget is from 1 to {MAX_BUDGET:,} words.")
+    systems = recipe.systems(main=1)
+    kept = [name for name in present if name not in recipe.without] * (recipe.kind == "best-worst")
+    for name, named in systems.items():
+        if lost := set(named.models()) & set(present) - set(kept):
+            raise InputError(f"{name} needs the summaries by {min(lost)}, which this study leaves out.")
     if recipe.kind == "main-document":
-        if len(recipe.own) > 1 or recipe.own[0] not in offered:
-            raise InputError(f"Main-document identification takes one system: {' or '.join(offered)}.")
-        return []
-    kept = [name for name in present if name not in recipe.without]
-    if not 2 <= (count := len(kept) + len(recipe.own)) <= MAX_SYSTEMS:
+        named = systems.get(recipe.own[0])
+        if len(recipe.own) > 1 or not (named and named.system.follows_main) or _chooses_main(recipe):
+            raise InputError(
+                "Main-document identification takes one system, and chooses the main document for it: "
+                f"{' or '.join(offered_systems(recipe.kind))}."
+            )
+    elif not 2 <= (count := len(kept) + len(recipe.own)) <= MAX_SYSTEMS:
         raise InputError(
-            f"A study compares 2 to {MAX_SYSTEMS} systems, and this one has {count}; give a column "
-            f"or a key of summaries for each, or add some of gistlab's: {', '.join(offered)}."
+            f"A study compares 2 to {MAX_SYSTEMS} systems, and this one has {count}; give a column or a key "
+            f"of summaries for each, or add some of gistlab's: {', '.join([*SYSTEMS, REFERENCE])}."
         )
     return kept
 
 
-def _problems(records: Sequence[Record], systems: list[str], recipe: Recipe) -> Iterator[str]:
-    filled = Counter(name for record in records for name, text in record.summaries.items() if _is_prose(text))
+def _chooses_main(recipe: Recipe) -> bool:
+    return any(named.settings.main != main for main in (1, 2) for named in recipe.systems(main).values())
+
+
+def _problems(records: Sequence[Record], systems: list[str], recipe: Recipe, sheet: bool) -> Iterator[str]:
+    filled = Counter(name for record in records for name, text in record.summaries.items() if is_prose(text))
     strangers = [name for name in systems if 2 * filled[name] < len(records) or not name.strip()]
-    for name in strangers:
+    doubts = doubtful_columns(records) if sheet else {}
+    for name in systems:
         where = next((record for record in records if record.summaries.get(name)), records[0]).place
-        yield (
-            f'Unknown column "{name}" in {where}: a system has a name, and a summary in every record, '
-            f"and this has {filled[name]} of {len(records)}; mend it or leave it out."
-        )
+        if name in strangers:
+            yield (
+                f'Unknown column "{name}" in {where}: a system has a name, and a summary in every record, '
+                f"and this has {filled[name]} of {len(records)}; mend it or leave it out."
+            )
+        elif name in doubts and name not in recipe.keep:
+            yield (
+                f'Unknown column "{name}" in {where}: {doubts[name]}; leave it out with --without, '
+                "or make it a system with --keep."
+            )
+    referenced = REFERENCE in recipe.own or any(n.settings.uses_reference for n in recipe.systems().values())
     first: dict[str, Record] = {}
     for record in records:
         if first.setdefault(record.id, record) is not record:
             yield f'Duplicate id "{record.id}" in {record.place}: {first[record.id].place} has it too.'
         for name in systems:
-            if name not in strangers and not _is_prose(record.summaries.get(name, "")):
+            if name not in strangers and not is_prose(record.summaries.get(name, "")):
                 yield f'Missing summary by "{name}" in {record.place}.'
-        if REFERENCE in recipe.own and not record.references:
+        if referenced and not record.references:
             yield f"Missing reference in {record.place}."
         if recipe.kind == "main-document" and len(record.documents) > len(LETTERS):
             count = len(record.documents)
             yield f"A cluster has up to {len(LETTERS)} documents, and {record.place} has {count}."
-
-
-def _is_prose(text: str) -> bool:
-    """Not blank, a number, a date, or one short word, such as #N/A or a remark."""
-    one_word = re.fullmatch(r"[!-~]{0,20}", text.strip())
-    return not one_word and any(map(str.isalpha, text))
 
 
 def _refuse(problems: list[str]) -> None:

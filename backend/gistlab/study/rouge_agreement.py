@@ -20,8 +20,7 @@ def f1_table(items: Sequence[Item]) -> pd.DataFrame:
     for item in items:
         texts = {name: text for name, text in item.summaries.items() if text not in item.references}
         if texts and item.references:
-            references = [_lined(reference) for reference in item.references]
-            scores = rouge_of_batch(Batch([_lined(text) for text in texts.values()]), references)
+            scores = rouge_of_batch(Batch([_lined(text) for text in texts.values()]), item.references)
             rows |= {(item.id, name): f1 for name, f1 in zip(texts, scores[..., 2], strict=True)}
     index = pd.MultiIndex.from_tuples(rows, names=["id", "system"])
     return pd.DataFrame(list(rows.values()), index, METRICS)
@@ -51,4 +50,5 @@ def _tau(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def _lined(text: str) -> str:
-    return "\n".join(split_written(text))
+    """As in an experiment: a summary of one line is divided, and references are left as given."""
+    return text if "\n" in text.strip() else "\n".join(split_written(text))

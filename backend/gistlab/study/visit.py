@@ -18,7 +18,6 @@ from gistlab.study.tables import StudyRow, VolunteerRow
 
 MAX_COMMENT = 2_000
 MAX_VOLUNTEERS = 20_000
-_PROLIFIC_ID_LENGTH = 24
 
 
 @dataclass(frozen=True)
@@ -68,13 +67,11 @@ class Visit:
             return self._next(session, study, volunteer)
 
     def _find(self, session: Session) -> VolunteerRow | None:
-        """By the cookie. A real Prolific ID, too long to guess, also resumes from another browser."""
-        query = select(VolunteerRow).filter_by(study_id=self.id).order_by(-VolunteerRow.number).limit(1)
+        """By the cookie. A Prolific ID is no secret, so it only tells apart those who share a browser."""
+        query = select(VolunteerRow).filter_by(study_id=self.id, browser=self.browser)
         if self.prolific_id:
             query = query.filter_by(prolific_id=self.prolific_id)
-        if len(self.prolific_id) < _PROLIFIC_ID_LENGTH:
-            query = query.filter_by(browser=self.browser)
-        return session.scalar(query)
+        return session.scalar(query.order_by(-VolunteerRow.number).limit(1))
 
     def _join(self, session: Session, study: StudyRow) -> VolunteerRow:
         if study.joined >= MAX_VOLUNTEERS:

@@ -6,10 +6,13 @@ import re
 import subprocess
 import sys
 import time
+import tracemalloc
 
 import pytest
 import torch
 from clusters import REFERENCE, retellings
+from conftest import until
+from faults import assert_stops_on_ctrl_c, full_disk, posix_only
 from running_app import free_port
 from safetensors.torch import load_file
 from torch import nn
@@ -17,16 +20,17 @@ from torch import nn
 from gistlab import summarize, summarize_cluster
 from gistlab.engine.device import choose_placement
 from gistlab.engine.model import load_model
-from gistlab.errors import InputError
+from gistlab.errors import GistlabError, InputError
 from gistlab.text.datasets import Record
 from gistlab.three_m.design import Design
 from gistlab.three_m.stored import FILE_NAME
 from gistlab.training import three_m
 from gistlab.training.backbone import _in_int8
 from gistlab.training.casing import Casing
-from gistlab.training.loop import CHECKPOINT, Schedule
+from gistlab.training.folder import CHECKPOINT
+from gistlab.training.loop import Schedule
 from gistlab.training.runs import Run, three_m_task, views_task
-from gistlab.training.views import view_pairs
+from gistlab.training.views import Examples, view_pairs
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +40,7 @@ def dataset(tmp_path_factory):
     return path
 
 
-def start(dataset, model, **recipe):
+def new_run(dataset, model, **recipe):
     return Run(three_m_task(three_m.Recipe(Design(), **recipe)), model, [dataset], None, seed=0)
 
 
@@ -49,7 +53,7 @@ def test_a_killed_run_resumes_and_two_processes_give_what_one_does(
 ):
     monkeypatch.setenv("GISTLAB_PRECISION", "fp32")
     (alone := tmp_path / "alone").mkdir()
-    *_, last = start(dataset, tiny_model).fit(Schedule(3e-3, epochs=3, batch=2), alone)
+    *_, last = new_run(dataset, tiny_model).fit(Schedule(3e-3, epochs=3, batch=2), alone)
 
     arguments = ["train", "3m", dataset, "--model", tiny_model, "--out", both := tmp_path / "both"]
     arguments += ["--epochs", 3, "--learning-rate", 3e-3, "--checkpoint", 0]
@@ -82,14 +86,59 @@ def test_a_killed_run_resumes_and_two_processes_give_what_one_does(
 
 def test_a_checkpoint_of_another_run_is_neither_resumed_nor_overwritten(dataset, tiny_model, tmp_path):
     schedule = Schedule(1e-3, epochs=5, checkpoint_seconds=0)
-    next(start(dataset, tiny_model).fit(schedule, tmp_path))
+    next(new_run(dataset, tiny_model).fit(schedule, tmp_path))
     with pytest.raises(InputError, match="other data or settings"):
-        next(start(dataset, tiny_model, targets="references").fit(schedule, tmp_path))
+        next(new_run(dataset, tiny_model, targets="references").fit(schedule, tmp_path))
+
+
+@posix_only
+def test_ctrl_c_keeps_every_step(dataset, tiny_model, tmp_path, start):
+    process = start("train", "3m", dataset, "--model", tiny_model, "--out", tmp_path, "--epochs", 999)
+    until(lambda: (tmp_path / "training.json").exists())
+    saved = int(re.search(r"Step (\d+) is saved", assert_stops_on_ctrl_c(process))[1])
+    assert next(new_run(dataset, tiny_model).fit(Schedule(4e-4, epochs=999), tmp_path)).step == saved + 1
+
+
+def test_a_finished_model_is_never_trained_over(dataset, tiny_model, tmp_path):
+    def fit(epochs):
+        return list(new_run(dataset, tiny_model).fit(Schedule(1e-3, epochs), tmp_path))
+
+    assert fit(0.5)
+    weights = (tmp_path / FILE_NAME).read_bytes()
+    assert not fit(0.5)
+    with pytest.raises(InputError, match="holds a model"):
+        fit(1.0)
+    (tmp_path / "training.json").unlink()
+    with pytest.raises(InputError, match="holds a model"):
+        fit(0.5)
+    assert (tmp_path / FILE_NAME).read_bytes() == weights
+
+
+@posix_only
+def test_a_full_disk_spares_the_best_weights_and_the_run_goes_on_from_them(dataset, tiny_model, tmp_path):
+    schedule = Schedule(1e-2, epochs=2)
+    steps = new_run(dataset, tiny_model, weights="full").fit(schedule, tmp_path)
+    best = next(progress.step for progress in steps if progress.validated)
+    files = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with full_disk(room=10**6), pytest.raises(GistlabError, match="File too large; when that is mended"):
+        list(steps)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == files
+    assert next(new_run(dataset, tiny_model, weights="full").fit(schedule, tmp_path)).step == best + 1
+
+
+def test_a_records_views_take_little_more_memory_than_its_text(tiny_model, article, abstract):
+    examples_of = Examples(load_model(tiny_model))
+    examples_of(record := Record("a", (article,), (abstract,)))
+    tracemalloc.start()
+    examples = examples_of(record)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert len(examples) > 10 and held < 4 * len(article)
 
 
 def test_the_time_limit_ends_a_run_with_weights(dataset, tiny_model, tmp_path):
     steps = [
-        p.step for p in start(dataset, tiny_model).fit(Schedule(1e-3, epochs=999, seconds=1e-6), tmp_path)
+        p.step for p in new_run(dataset, tiny_model).fit(Schedule(1e-3, epochs=999, seconds=1e-6), tmp_path)
     ]
     assert steps == [1] and (tmp_path / FILE_NAME).exists()
 
@@ -98,7 +147,7 @@ def test_the_time_limit_ends_a_run_with_weights(dataset, tiny_model, tmp_path):
 def test_training_lowers_the_validation_loss_and_gives_a_model_that_runs(
     dataset, tiny_model, tmp_path, weights
 ):
-    run = start(dataset, tiny_model, weights=weights)
+    run = new_run(dataset, tiny_model, weights=weights)
     before = run.trainee.eval()(run.validation[0]).item()
     *_, last = run.fit(Schedule(1e-2, epochs=2), tmp_path)
     assert last.best_loss < 0.9 * before
@@ -107,7 +156,7 @@ def test_training_lowers_the_validation_loss_and_gives_a_model_that_runs(
 
 
 def test_from_scratch_it_has_the_papers_size(dataset, tiny_model, tmp_path):
-    run = start(dataset, tiny_model, weights="scratch", targets="references")
+    run = new_run(dataset, tiny_model, weights="scratch", targets="references")
     *_, _ = run.fit(Schedule(1e-4, epochs=0.1, batch=1), tmp_path)
     config = json.loads((tmp_path / "config.json").read_text())
     names = (
@@ -138,7 +187,7 @@ def test_a_views_target_is_the_reference_sentences_whose_oracle_it_holds():
     document = " ".join(["Trees cool the streets in summer.", *filler, "Buses run late in the hills."])
     pairs = view_pairs(Record("a", (document,), ("Trees cool streets. Buses run late.",)))
     assert 0 < len(pairs) < 20
-    for view, target in pairs:
+    for view, target in (map(" ".join, pair) for pair in pairs):
         assert [word in view for word in ("Trees", "Buses")] == [
             word in target for word in ("Trees", "Buses")
         ]

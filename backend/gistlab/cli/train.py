@@ -5,6 +5,7 @@ import typer
 from typer import Argument, Option
 
 from gistlab.cli.console import print_text, progress_bar, tell
+from gistlab.cli.interrupts import put_off
 from gistlab.errors import InputError
 from gistlab.settings import DEFAULT_MODEL
 
@@ -39,6 +40,7 @@ def guidance(
     from dataclasses import replace
 
     from gistlab.training.corpus import Corpus
+    from gistlab.training.folder import writing_to
     from gistlab.training.guidance import CLUSTER_RECIPE, Example, Recipe, train_predictor
 
     _make(out)
@@ -52,7 +54,9 @@ def guidance(
         tell(problem)
     with progress_bar() as report:
         predictor = train_predictor(corpora, recipe, lambda done: report("Training", 100 * done, 100))
-    print_text(str(predictor.save(out)))
+    with writing_to(out):
+        saved = predictor.save(out)
+    print_text(str(saved))
     raise typer.Exit(int(bool(corpus.problems)))
 
 
@@ -136,14 +140,20 @@ def _fit(
         + f", in {processes} processes" * (processes > 1),
     ):
         say(message)
-    with progress_bar(speaks) as report:
-        for progress in run.fit(schedule, out):
+    progress = None
+    with progress_bar(speaks) as report, put_off() as stopping:
+        for progress in run.fit(schedule, out, stopping):
             report(f"Training, loss {progress.loss:.3f}", 100 * progress.done, 100)
             if validated is None and progress.step > 1:
                 say(f"Resumed after step {progress.step - 1}.")
             if progress.validated > (validated or 0):
                 say(str(progress))
             validated = progress.validated
+    if progress is None:
+        say(f"This run has already finished in {out}.")
+    elif progress.done < 1:
+        say(f"Step {progress.step} is saved. Run the same command again to go on.")
+        return
     if speaks:
         print_text(str(out))
     raise typer.Exit(int(bool(run.corpus.problems)))

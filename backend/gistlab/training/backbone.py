@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 import torch
@@ -14,6 +15,7 @@ from transformers import AutoModelForSeq2SeqLM, BartConfig, BartForConditionalGe
 from gistlab.engine.device import choose_placement
 from gistlab.engine.linear import Int8Linear
 from gistlab.engine.model import Model
+from gistlab.saving import replacing
 
 Weights = Literal["lora", "full", "scratch"]
 LEARNING_RATES = {"lora": 4e-4, "full": 3e-5, "scratch": 5e-4}
@@ -49,8 +51,13 @@ class Backbone(nn.Module):
     def save_whole(self, folder: Path) -> None:
         """As a plain Hugging Face folder, with any adapter merged in."""
         network = deepcopy(self._wrapper[0]).merge_and_unload() if self._wrapper else self.network
-        network.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
+        # Written in place, a kill or a full disk would cost the best weights so far.
+        with TemporaryDirectory(prefix=".model.partial.", dir=folder) as written:
+            network.save_pretrained(written)
+            self.tokenizer.save_pretrained(written)
+            for path in list(Path(written).iterdir()):
+                with replacing(folder / path.name) as partial:
+                    path.rename(partial)
 
 
 def _lora(adapted: str) -> LoraConfig:

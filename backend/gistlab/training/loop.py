@@ -1,6 +1,5 @@
 """The seq2seq models' training loop. It runs alone or under `accelerate launch`, and resumes if killed."""
 
-import json
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,13 +11,11 @@ from typing import Any
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
 from torch import nn
 
-from gistlab.errors import InputError, ModelError
+from gistlab.errors import ModelError
+from gistlab.training.folder import Checkpoint, Claim, writing_to
 
-CHECKPOINT = "checkpoint.safetensors"
 _WARM_UP = 0.03  # of the schedule
 
 
@@ -72,17 +69,24 @@ def fit(
     schedule: Schedule,
     folder: Path,
     signature: str,
+    stopping: Callable[[], bool] = lambda: False,
 ) -> Iterator[Progress]:
     """Yields after each step. The folder gets the weights that did best on validation.
 
     A checkpoint is resumed only if it has the same `signature`, which should cover the data and the model.
+    A run that has finished before yields nothing. Once `stopping`, it ends at the next step's checkpoint.
     """
     trained = {name: weight for name, weight in trainee.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(trained.values(), schedule.learning_rate, (0.9, 0.998), weight_decay=0.01)
     model, optimizer = accelerator.prepare(trainee, optimizer)
     width = schedule.batch * accelerator.num_processes
-    checkpoint = _Checkpoint(folder / CHECKPOINT, trained, optimizer, f"{signature} {width} {schedule.seed}")
-    progress = checkpoint.load()
+    signature = f"{signature} {width} {schedule.seed}"
+    checkpoint = Checkpoint(folder, trained, optimizer, signature)
+    claim = Claim(folder, f"{signature} {schedule.learning_rate} {schedule.epochs} {schedule.seconds}")
+    progress = Progress(done=1.0) if claim.is_finished() else Progress(**checkpoint.load())
+    if accelerator.is_main_process and not claim.is_finished():
+        with writing_to(folder):
+            claim.stake()
     steps, example_at = (
         max(1, round(schedule.epochs * len(examples) / width)),
         _shuffled(examples, schedule.seed),
@@ -96,23 +100,31 @@ def fit(
         first = progress.step * width + accelerator.process_index * schedule.batch
         loss = _step(accelerator, model, optimizer, [example_at(first + i) for i in range(schedule.batch)])
         # All processes must act on the same clock.
-        loss, progress.seconds = _mean(accelerator, loss, time.monotonic() - began)
+        loss, progress.seconds, stop = _mean(accelerator, loss, time.monotonic() - began, stopping())
         progress.step, progress.examples = progress.step + 1, progress.examples + width
         progress.loss = loss if progress.loss is None else 0.95 * progress.loss + 0.05 * loss
         timed = progress.seconds / schedule.seconds if schedule.seconds else 0
         progress.done = min(1.0, max(progress.step / steps, timed))
+        best = False
         if (due := int(progress.done * schedule.validations)) > progress.validated:
             progress.validated, progress.validation_loss = due, _validate(accelerator, trainee, validation)
             if progress.best_loss is None or progress.validation_loss < progress.best_loss:
-                progress.best_loss = progress.validation_loss
-                if accelerator.is_main_process:
+                best, progress.best_loss = True, progress.validation_loss
+        # The checkpoint must know of the best weights, or a resumed run would replace them with worse.
+        keep = best or stop or progress.seconds - saved >= schedule.checkpoint_seconds
+        if accelerator.is_main_process:
+            with writing_to(folder):
+                if best:
                     trainee.save(folder)
-        if accelerator.is_main_process and progress.seconds - saved >= schedule.checkpoint_seconds:
-            checkpoint.save(progress)
-            saved = progress.seconds
+                if keep and progress.done < 1:
+                    checkpoint.save(asdict(progress))
+                    saved = progress.seconds
         yield progress
+        if stop:
+            break
     accelerator.wait_for_everyone()
-    if accelerator.is_main_process:
+    if accelerator.is_main_process and progress.done == 1:
+        claim.finish()
         checkpoint.path.unlink(missing_ok=True)
     accelerator.end_training()
 
@@ -151,44 +163,3 @@ def _validate(accelerator: Accelerator, trainee: Trainee, validation: Sequence[A
 
 def _mean(accelerator: Accelerator, *values: float) -> list[float]:
     return accelerator.reduce(torch.tensor(values, device=accelerator.device).float(), "mean").tolist()
-
-
-@dataclass(frozen=True)
-class _Checkpoint:
-    """The trained weights and the optimizer's state. accelerate's own checkpoints are pickles."""
-
-    path: Path
-    weights: dict[str, nn.Parameter]
-    optimizer: Any
-    signature: str
-
-    def save(self, progress: Progress) -> None:
-        tensors = {f"weight {name}": weight.detach() for name, weight in self.weights.items()}
-        for number, state in self.optimizer.state_dict()["state"].items():
-            tensors |= {f"{number} {name}": tensor for name, tensor in state.items()}
-        partial = self.path.with_suffix(".partial")
-        save_file(tensors, partial, {"signature": self.signature, "progress": json.dumps(asdict(progress))})
-        partial.replace(self.path)
-
-    def load(self) -> Progress:
-        if not self.path.exists():
-            return Progress()
-        try:
-            with safe_open(self.path, "pt") as file:
-                facts = file.metadata() or {}
-        except SafetensorError as error:
-            raise InputError(f"{self.path} is damaged. Delete it to train afresh.") from error
-        if facts.get("signature") != self.signature:
-            raise InputError(
-                f"{self.path} is from an unfinished run with other data or settings. "
-                "Repeat that command to resume it, or choose another folder."
-            )
-        state = self.optimizer.state_dict()
-        for key, tensor in load_file(self.path).items():
-            owner, name = key.split(" ")
-            if owner == "weight":
-                self.weights[name].data.copy_(tensor)
-            else:
-                state["state"].setdefault(int(owner), {})[name] = tensor
-        self.optimizer.load_state_dict(state)
-        return Progress(**json.loads(facts["progress"]))

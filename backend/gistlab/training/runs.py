@@ -53,7 +53,8 @@ class Run:
         facts = task.settings, model, len(self.examples), self.validation
         self.signature = hashlib.sha256(repr(facts).encode()).hexdigest()
 
-    def fit(self, schedule: loop.Schedule, folder: Path) -> Iterator[loop.Progress]:
-        return loop.fit(
-            self.accelerator, self.trainee, self.examples, self.validation, schedule, folder, self.signature
-        )
+    def fit(
+        self, schedule: loop.Schedule, folder: Path, stopping: Callable[[], bool] = lambda: False
+    ) -> Iterator[loop.Progress]:
+        parts = self.accelerator, self.trainee, self.examples, self.validation
+        return loop.fit(*parts, schedule, folder, self.signature, stopping)

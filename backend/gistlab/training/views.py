@@ -21,20 +21,32 @@ from gistlab.training.loop import Trainee
 _ADAPTED = r".*\.(q|v|q_proj|v_proj|out_proj)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Example:
-    view: list[int]
-    summary: list[int]
+    """A record's views share its sentences, and become tokens only when used, so that a corpus fits."""
+
+    model: Model
+    view: tuple[str, ...]
+    summary: tuple[str, ...]
+
+    def tokens(self) -> tuple[list[int], list[int]]:
+        model = self.model
+        summary = model.tokenizer(" ".join(self.summary), truncation=True, max_length=model.input_limit)
+        return model.encode([" ".join(self.view)])[0], summary.input_ids
+
+    def __repr__(self) -> str:
+        """A checkpoint's signature rests on this."""
+        return "Example(view={}, summary={})".format(*self.tokens())
 
 
-def view_pairs(record: Record) -> list[tuple[str, str]]:
-    """Each view with the reference sentences whose oracle sentence fell into it, if there are any."""
+def view_pairs(record: Record) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """Each view's sentences, with the reference's whose oracle sentence fell into it, if there are any."""
     if len(record.documents) > 1:
         raise InputError(f"It has {len(record.documents)} documents, and views are drawn from one.")
     sentences = [sentence.text for sentence in parse_document(record.documents[0]).sentences]
     targets = [(text, oracle_sentence(text, sentences)) for text in split_sentences(record.references[0])]
     pairs = [
-        (" ".join(sentences[i] for i in view), " ".join(text for text, oracle in targets if oracle in view))
+        (tuple(sentences[i] for i in view), tuple(text for text, oracle in targets if oracle in view))
         for view in islice(sample_views(len(sentences), crc32(record.id.encode())), PAPER_VIEWS)
     ]
     return [pair for pair in pairs if pair[1]]
@@ -45,14 +57,7 @@ class Examples:
         self.model = model
 
     def __call__(self, record: Record) -> list[Example]:
-        model = self.model
-        return [
-            Example(
-                model.encode([view])[0],
-                model.tokenizer(summary, truncation=True, max_length=model.input_limit).input_ids,
-            )
-            for view, summary in view_pairs(record)
-        ]
+        return [Example(self.model, *pair) for pair in view_pairs(record)]
 
 
 class ViewsTrainee(Trainee):
@@ -64,9 +69,7 @@ class ViewsTrainee(Trainee):
 
     def forward(self, example: Example) -> Tensor:
         network = self.backbone.network
-        view, summary = (
-            torch.tensor([ids], device=network.device) for ids in (example.view, example.summary)
-        )
+        view, summary = (torch.tensor([ids], device=network.device) for ids in example.tokens())
         return network(view, labels=summary, use_cache=False).loss
 
     def save(self, folder: Path) -> None:

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,6 +24,14 @@ sentences = st.lists(st.lists(words, min_size=1, max_size=12).map(" ".join), min
 @pytest.mark.parametrize("ranker", RANKERS)
 def test_the_sentence_that_joins_the_others_ranks_first(ranker):
     assert ranker(SENTENCES)[0] == 2
+
+
+@pytest.mark.parametrize("ranker", [lexrank, textrank])
+def test_a_link_from_a_sentence_with_few_links_is_worth_more(ranker):
+    """A star's centre has three links and a clique's members four, but its PageRank is 1.92 to their 1."""
+    star, clique = [(0, 1), (0, 2), (0, 3)], list(combinations(range(4, 9), 2))
+    texts = [" ".join(f"w{a}x{b}" for a, b in star + clique if node in (a, b)) for node in range(9)]
+    assert ranker(texts) == [0, 4, 5, 6, 7, 8, 1, 2, 3]
 
 
 def test_mmr_puts_off_a_sentence_that_repeats_a_chosen_one():

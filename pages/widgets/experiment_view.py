@@ -31,7 +31,8 @@ from pages.widgets.experiment_tables import (
 )
 from pages.widgets.experiment_terms import about_measure
 
-_POLL_SECONDS = 1.5
+_PROGRESS_SECONDS = 1
+_RESULTS_SECONDS = 3
 _TITLE_LETTERS = 70
 _PARTS = {"F1": "", "Precision": "_precision", "Recall": "_recall"}
 _TABS = {
@@ -57,20 +58,19 @@ def title(folder: Path) -> str:
 def experiment_view(folder: Path, bar: DeltaGenerator) -> None:
     status = read_status(folder)
     bar.text(title(folder), width="stretch")
-    if not status.active:
-        _idle_controls(folder, status, bar)
     places = runs_in(folder)
     key = [(place, (place / PLAN).stat().st_mtime_ns) for place in places]
     runs = remember("runs", key, lambda: [Run(place) for place in places])
 
-    # Only this part is drawn again as documents finish, so that the form beside it stays still.
-    @st.fragment(run_every=_POLL_SECONDS if status.active else None)
-    def live() -> None:
-        now = read_status(folder)
-        if now.active != status.active or runs_in(folder) != places:
+    # Only these parts are drawn again, so that the form stays still. Cancel never waits for the plot.
+    @st.fragment(run_every=_PROGRESS_SECONDS)
+    def progress() -> None:
+        if not (now := read_status(folder)).active or runs_in(folder) != places:
             st.rerun()
-        if now.active:
-            _progress(folder, now)
+        _progress(folder, now)
+
+    @st.fragment(run_every=_RESULTS_SECONDS if status.active else None)
+    def results() -> None:
         for run in runs:
             run.refresh()
         try:
@@ -79,7 +79,12 @@ def experiment_view(folder: Path, bar: DeltaGenerator) -> None:
         except GistlabError as error:
             show_problem(str(error))
 
-    live()
+    with st.container():  # so that the plot keeps its place when this comes or goes
+        if status.active:
+            progress()
+        else:
+            _idle_controls(folder, status, bar)
+    results()
 
 
 def _idle_controls(folder: Path, status: Status, bar: DeltaGenerator) -> None:

@@ -21,8 +21,11 @@ Matrix = NDArray[np.float32]
 
 
 def lexrank(sentences: Sequence[str]) -> list[int]:
-    """Erkan and Radev (2004): PageRank, with a link wherever the TF-IDF cosine passes a threshold."""
-    vectors = _tf_idf(_counts(sentences))
+    """Erkan and Radev (2004): PageRank, with a link wherever the TF-IDF cosine passes a threshold.
+
+    A stem counts once in a sentence, which scored higher on training and validation documents.
+    """
+    vectors = _tf_idf(_counts(sentences).sign())
     return _by_pagerank(((vectors @ vectors.T).toarray() > _LEXRANK_THRESHOLD).astype(np.float32))
 
 

@@ -13,7 +13,6 @@ from gistlab.text.words import count_words
 
 _RECORDS = 1_000  # as in the paper
 _MOST_ROUNDS = 8  # under an advisor, lengths cling to its summary's, and follow the budget slowly
-_NEAR_WORDS = 1.5
 
 
 def validation_limit(setup: Setup) -> int:
@@ -28,18 +27,34 @@ def with_corrections(plan: Plan, setup: Setup, validation: Path) -> Plan:
         if named and named.system.paper and named.settings.ranker == "combiner"
         if not (named.settings.members or named.settings.correction)
     ]
-    corrections = dict.fromkeys(fitted, 0)
+    tried: dict[str, dict[int, float]] = {name: {} for name in fitted}  # each correction, with its gap
     for _ in range(_MOST_ROUNDS):
-        cells = tuple(cell for cell in plan.cells if cell.system in fitted)
-        trying = plan.model_copy(update={"cells": cells, "corrections": dict(corrections)})
-        gaps = _mean_gaps(trying, validation, validation_limit(setup))
-        for name, gap in zip(fitted, gaps, strict=True):
-            corrections[name] += round(gap)
-        if not (fitted := [name for name, gap in zip(fitted, gaps, strict=True) if abs(gap) > _NEAR_WORDS]):
+        guesses = {name: guess for name in fitted if (guess := _next_guess(tried[name])) not in tried[name]}
+        if not guesses:
             break
+        cells = tuple(cell for cell in plan.cells if cell.system in guesses)
+        trying = plan.model_copy(update={"cells": cells, "corrections": guesses})
+        for name, gap in zip(guesses, _mean_gaps(trying, validation, validation_limit(setup)), strict=True):
+            tried[name][guesses[name]] = gap
+    corrections = {name: _best(gaps) for name, gaps in tried.items()}
     listed = "; ".join(f"{name} {words:+d}" for name, words in corrections.items())
     note = f"Budget corrections in words, fitted on {validation.name}: {listed}."
     return plan.model_copy(update={"corrections": corrections, "notes": (*plan.notes, note)})
+
+
+def _best(tried: dict[int, float]) -> int:
+    return min(tried, key=lambda correction: abs(tried[correction]))
+
+
+def _next_guess(tried: dict[int, float]) -> int:
+    """A word for each word of the gap, until the answer is hemmed in; then the middle."""
+    if not tried or abs(tried[_best(tried)]) < 1:
+        return _best(tried) if tried else 0
+    short, long = ([c for c, gap in tried.items() if sign * gap > 0] for sign in (1, -1))
+    if short and long:
+        return (max(short) + min(long)) // 2
+    farthest = max(short) if short else min(long)
+    return farthest + round(tried[farthest])
 
 
 def _mean_gaps(plan: Plan, validation: Path, limit: int) -> list[float]:

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 from rouge_score.rouge_scorer import RougeScorer
 
+from gistlab import summarize
 from gistlab.factorsum.analysis import Analysis, Reading, Wishes
 from gistlab.factorsum.curves import budget_grid, curves
-from gistlab.factorsum.guidance import GUIDANCES, Texts
+from gistlab.factorsum.guidance import GUIDANCES, Guidance, Texts
 from gistlab.factorsum.views import View
 from gistlab.metrics.rouge import rouge
 
@@ -137,3 +138,20 @@ def test_what_the_views_repeat_enters_the_summary(reading, analysis):
     near_miss = next(text for text in texts_of(analysis, "predicted", 300) if text not in before)
     views = [View(list(range(i, len(reading.quoted), 5)), near_miss) for i in range(5)]
     assert near_miss in texts_of(Analysis(reading, views), "predicted", 200)
+
+
+def test_a_new_guidance_is_one_entry_and_discloses_the_reference_if_it_reads_it(
+    analysis, article, abstract, monkeypatch
+):
+    ending = Guidance("Ending", "", reads="reference", steer=lambda source, read, budget: read[-300:])
+    monkeypatch.setitem(GUIDANCES, "ending", ending)
+    summary = summarize(article, guidance="ending", reference=abstract, model="none")
+    assert summary.settings.uses_reference and summary.summary != summarize(article, model="none").summary
+    assert "ending" in curves(analysis, Wishes(Texts(reference=abstract)), [100])
+    assert "ending" not in curves(analysis, Wishes(), [100])
+
+
+def test_forgetting_drafts_to_save_memory_changes_no_summary(analysis, monkeypatch):
+    kept = curves(analysis, Wishes(), [60, 200, 1500])
+    monkeypatch.setattr("gistlab.factorsum.combiner._DRAFT_BYTES", 0)
+    assert curves(analysis, Wishes(), [60, 200, 1500]) == kept

@@ -15,6 +15,7 @@ from transformers import (
     T5ForConditionalGeneration,
 )
 
+from gistlab.engine.attention import attention
 from gistlab.engine.decode import decode
 from gistlab.engine.device import choose_placement
 from gistlab.engine.model import Decoding, Model, load_model
@@ -329,3 +330,12 @@ def test_an_impossible_placement_names_its_setting(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(ModelError, match=f"{name} is {value}"):
         choose_placement()
+
+
+@pytest.mark.parametrize("tokens", [3, 700])
+def test_attention_by_plain_bf16_products_is_the_fused_kernels(tokens):
+    torch.manual_seed(0)
+    query, key, value = torch.randn(3, 2, 5, tokens, 16).bfloat16()
+    bias = (torch.arange(tokens) < torch.tensor([tokens, 2])[:, None, None, None]).bfloat16().log()
+    exact = attention(query.float(), key.float(), value.float(), bias.float())
+    torch.testing.assert_close(attention(query, key, value, bias).float(), exact, atol=0.03, rtol=0)

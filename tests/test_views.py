@@ -1,13 +1,16 @@
+import json
 from itertools import islice
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistlab.engine.model import Model
+from gistlab.engine.model import Model, load_model
 from gistlab.factorsum.advisor import advisor_input
 from gistlab.factorsum.analysis import Reading
+from gistlab.factorsum.batch import summarize_dataset
 from gistlab.factorsum.options import Options
 from gistlab.factorsum.views import deal_rounds, document_views, sample_views
+from gistlab.text.datasets import BadRecord
 from gistlab.text.document import parse_document
 
 
@@ -47,3 +50,21 @@ def test_the_advisor_reads_as_much_as_fits_from_all_over_the_document(article, t
     text = advisor_input(reading, model)
     assert model.input_limit - 30 < len(model.encode([text])[0]) < model.input_limit
     assert any(sentence in text for sentence in reading.source.sentences[-10:])
+
+
+def test_with_a_wide_batch_a_datasets_views_are_written_together_and_only_once(
+    tiny_model, article, tmp_path, monkeypatch
+):
+    texts = [paragraph for paragraph in article.split("\n\n") if len(paragraph.split()) > 60][:5]
+    lines = [json.dumps({"document": text}) for text in [*texts[:2], " ", *texts[2:]]]
+    (dataset := tmp_path / "set.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    monkeypatch.setenv("GISTLAB_HOME", str(tmp_path))
+    network, batches = load_model(tiny_model).network, []
+    write = network.write
+    monkeypatch.setattr(network, "batch_size", 20)
+    monkeypatch.setattr(
+        network, "write", lambda sources, *a: batches.append(len(sources)) or write(sources, *a)
+    )
+    results = list(summarize_dataset(dataset, Options(model=tiny_model)))
+    assert [isinstance(result, BadRecord) for result in results] == [False, False, True, False, False, False]
+    assert batches == [3, 2]

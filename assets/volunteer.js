@@ -8,14 +8,14 @@ let draft = { version: null, values: null };
 let waiting = null;
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const main = parentElement.querySelector("main");
-  if (main.dataset.version !== data.version) draw(main, data);
-  const form = main.querySelector("form");
+  const screen = parentElement.querySelector("div");
+  if (screen.dataset.version !== data.version) draw(screen, data);
+  const form = screen.querySelector("form");
 
   function report(problem) {
     clearTimeout(waiting?.timer);
-    main.querySelector("form").removeAttribute("aria-busy");
-    const alert = main.querySelector(".problem");
+    screen.querySelector("form").removeAttribute("aria-busy");
+    const alert = screen.querySelector(".problem");
     alert.textContent = problem ?? "";
     if (problem) alert.scrollIntoView({ block: "nearest" });
   }
@@ -51,17 +51,17 @@ export default function ({ data, parentElement, setTriggerValue }) {
   };
 }
 
-function draw(main, { html, version }) {
-  main.innerHTML = html;
-  main.dataset.version = version;
+function draw(screen, { html, version }) {
+  screen.innerHTML = html;
+  screen.dataset.version = version;
   if (draft.version === version) {
-    for (const [name, value] of draft.values) main.querySelector("form").elements[name].value = value;
+    for (const [name, value] of draft.values) screen.querySelector("form").elements[name].value = value;
   } else {
     draft = { version: null, values: null };
     clearTimeout(waiting?.timer);
   }
-  main.querySelector("h1").focus({ preventScroll: true });
-  main.getRootNode().host.closest(".stMain")?.scrollTo(0, 0);
+  screen.querySelector("h1").focus({ preventScroll: true });
+  screen.getRootNode().host.closest(".stMain")?.scrollTo(0, 0);
 }
 
 // A letter answers the question in focus, or else the first that is open, and moves on.

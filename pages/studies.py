@@ -38,14 +38,19 @@ def study_list() -> None:
         )
 
 
-def sidebar() -> None:
-    if st.query_params.keys() & {"study", "view"} and st.button("All studies", width="stretch"):
-        go_to()
+def actions() -> None:
     if st.button("New study", type="primary", width="stretch"):
         go_to(view="new")
     if st.button("Make a demo study", width="stretch"):
         with st.spinner("Summarizing the samples…"):
             go_to(study=store().create(demo_study(ASSETS / "samples"), "open").id)
+
+
+def sidebar(on_list: bool) -> None:
+    if not on_list:
+        if st.button("All studies", width="stretch"):
+            go_to()
+        actions()
     if st.button("Plan a study's size", width="stretch"):
         go_to(view="plan")
     with st.expander("Import a study"):
@@ -60,9 +65,13 @@ def page() -> None:
     title, view = views.get(st.query_params.get("view", ""), ("Studies", study_list))
     page_heading(title)
     st.html(ASSETS / "studies.css")
+    on_list = view is study_list and "study" not in st.query_params
     try:
         with st.sidebar:
-            sidebar()
+            sidebar(on_list)
+        if on_list:  # A phone hides the sidebar.
+            with st.container(horizontal=True, width=420):
+                actions()
         study_view(st.query_params["study"]) if "study" in st.query_params else view()
     except GistlabError as error:
         for line in str(error).splitlines():

@@ -51,7 +51,7 @@ def judge_screen(page, judge=lambda page: by_grade(options(page)), keyboard=True
 
 def axe_findings(page):
     violations = Axe().run(page).response["violations"]
-    return [(found["id"], node["target"]) for found in violations for node in found["nodes"]]
+    return [(found["id"], node["html"]) for found in violations for node in found["nodes"]]
 
 
 def work_until(page, title, **how):

@@ -39,7 +39,9 @@ def fill(page, name, text):
 
 def run_study(page, browser, judge):
     """Opens the draft, and has one volunteer on a laptop, by keyboard, and one on a phone, finish it."""
+    page.get_by_role("textbox", name="Name").fill("Renamed, and not saved")
     press(page, "Open the study")
+    expect(page.get_by_text("Renamed, and not saved")).to_be_visible()
     url = page.locator("code", has_text="/volunteer?").inner_text()
     for device in (LAPTOP, PHONE):
         with browser.new_context(**device) as context:
@@ -71,9 +73,11 @@ def test_a_sheet_and_two_of_gistlabs_systems_become_a_table(page, browser, link,
     import pandas as pd
 
     rows = [{"id": n, "document": article, "ours": summary(n, 0), "theirs": summary(n, 1)} for n in range(2)]
+    rows = [row | {"Title": f"On street trees, part {row['id']}"} for row in rows]
     pd.DataFrame([*rows, rows[0] | {"theirs": ""}]).to_excel(tmp_path / "pilot.xlsx", index=False)
     upload(page, link, tmp_path / "pilot.xlsx")
     expect(page.get_by_text('Missing summary by "theirs" in record 3 (row 4) of pilot.xlsx')).to_be_visible()
+    expect(page.get_by_text('The column "Title" is left out')).to_be_visible()
     fill(page, "Only the first records", "2")
     expect(page.get_by_role("button", name="Create a draft of 2 items")).to_be_visible()
     for name in ("extractive", "lead"):
@@ -91,7 +95,7 @@ def test_a_sheet_and_two_of_gistlabs_systems_become_a_table(page, browser, link,
 
     run_study(page, browser, judge)
     table = assert_export_rescores_to_the_table(page, command, tmp_path)
-    assert "ours 1.00" in table and "extractive" in table and "lead" in table
+    assert "ours 1.00" in table and "extractive" in table and "lead" in table and "Title" not in table
     page.get_by_role("tab", name="Volunteers").click()
     press(page, "Exclude")
     expect(page.get_by_text("2 of 10 judgements")).to_be_visible()

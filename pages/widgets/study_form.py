@@ -80,10 +80,8 @@ def checked_settings(fields: dict[str, Any]) -> Settings:
 def new_study() -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        kind: Any = st.segmented_control(
-            "Kind", list(KINDS), default="best-worst", required=True, format_func=KINDS.__getitem__
-        )
-        st.caption(_ABOUT_KINDS[kind])
+        captions = list(_ABOUT_KINDS.values())
+        kind: Any = st.radio("Kind", list(KINDS), format_func=KINDS.__getitem__, captions=captions)
         file = st.file_uploader("A dataset, or a CSV or Excel sheet", type=DATASET_SUFFIXES)
         if file is None:
             st.caption(

@@ -20,11 +20,15 @@ def _table(table: pd.DataFrame | Table, name: str, about: str = "") -> None:
     """Plain HTML, escaped. Screen readers can read it, and no cell is taken for Markdown."""
     if isinstance(table, pd.DataFrame):
         rows = table.itertuples(index=False)
-        table = [[label[0].upper() + label[1:] for label in table], *([*map(_cell, row)] for row in rows)]
+        table = [[*map(_heading, table)], *([*map(_cell, row)] for row in rows)]
     st.markdown(f"**{name}**")
     if about:
         st.caption(about)
     st.html(as_html(table, name))
+
+
+def _heading(label: str) -> str:
+    return label[0].upper() + label[1:] if label[0].isascii() else label
 
 
 def _cell(value: object) -> str:

@@ -22,7 +22,7 @@ _POLL_SECONDS = 5
 _JUDGEMENTS_A_SECOND = 1_000  # A large study is read less often, so that its volunteers do not wait.
 _COLOURS: dict[str, Any] = {"draft": "gray", "open": "blue", "paused": "orange", "closed": "violet"}
 _MOVES: dict[str, dict[str, State]] = {
-    "draft": {"Open the study": "open"},
+    "draft": {},
     "open": {"Pause": "paused", "Close": "closed"},
     "paused": {"Resume": "open", "Close": "closed"},
     "closed": {"Reopen": "open"},
@@ -98,8 +98,7 @@ def _controls(study: StudyRow, definition: Definition) -> None:
             "Preview", f"{link(study)}&preview=1", help="As a volunteer sees it. Nothing is saved."
         )
         for label, state in _MOVES[study.state].items():
-            kind: Any = "primary" if study.state == "draft" else "secondary"
-            if st.button(label, type=kind):
+            if st.button(label):
                 store().set_state(study.id, state)
                 st.rerun()
         if study.state in ("draft", "closed"):
@@ -118,15 +117,18 @@ def _controls(study: StudyRow, definition: Definition) -> None:
 
 def _draft(study: StudyRow, definition: Definition, reachable: bool) -> None:
     for warning in remember("giveaways", (study.id, study.revision), lambda: list(giveaways(definition))):
-        show_problem(f"Looks may unblind this study. {warning}")
+        show_problem(f"Looks could give a system away. {warning}")
     settings, unsaved = definition.settings, f"unsaved {study.id}"
     needed = max(settings.judgements, -(-study.wanted // settings.per_volunteer))
     st.caption(
-        f"It needs {study.wanted} judgements, from at least {needed} volunteers. Opening it freezes it."
+        f"It needs {study.wanted} judgements, from at least {needed} volunteers. Once open, it is fixed."
     )
     with st.form("settings"):
         fields = settings_inputs(settings)
-        if st.form_submit_button("Save the settings"):
+        with st.container(horizontal=True):
+            saving = st.form_submit_button("Save the settings")
+            opening = st.form_submit_button("Open the study", type="primary")
+        if saving or opening:
             st.session_state[unsaved] = checked_settings(fields)
     if unsaved in st.session_state and reachable:
         try:
@@ -135,6 +137,8 @@ def _draft(study: StudyRow, definition: Definition, reachable: bool) -> None:
             del st.session_state[unsaved]
             raise
         del st.session_state[unsaved]
+        if opening:
+            store().set_state(study.id, "open")
         st.rerun()
     elif unsaved in st.session_state:
         show_problem("These settings are not saved yet. Keep this tab open, and they will be.")

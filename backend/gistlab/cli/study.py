@@ -87,7 +87,7 @@ def create(
     definition = design(items, chosen, recipe.provenance(items[0].summaries))
     tell(f"Items: {len(items)}. Systems: {', '.join(definition.systems)}.")
     for warning in giveaways(definition):
-        tell(f"Looks may unblind this study. {warning}")
+        tell(f"Looks could give a system away. {warning}")
     _show(store.create(definition, "draft" if draft else "open"), as_json)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from common import heading, records, row
+from common import difference, heading, records, row
 
 from gistlab.metrics.rouge import rouge
 from gistlab.settings import DEFAULT_MODEL
@@ -100,14 +100,8 @@ def main():
     first = np.array(next(iter(scores.values())))
     heading(f"{len(first)} clusters", "R-1", "R-2", "R-SU4", "Words", "R-1 against the first row, 95%")
     for name, values in scores.items():
-        gaps = (np.array(values) - first)[:, 0]
         *means, words = np.mean(values, 0)
-        row(
-            name,
-            *means,
-            round(words),
-            f"{gaps.mean():+.2f} ± {1.96 * gaps.std(ddof=1) / len(gaps) ** 0.5:.2f}",
-        )
+        row(name, *means, round(words), difference(np.array(values)[:, 0], first[:, 0]))
 
 
 if __name__ == "__main__":

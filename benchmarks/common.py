@@ -87,3 +87,11 @@ def ctranslate(model, workers=1):
         return [model.tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
 
     return write
+
+
+def difference(ours, theirs):
+    """The mean of the paired differences, with the half-width of its 95% interval by Student's t."""
+    from scipy import stats
+
+    result = stats.ttest_rel(ours, theirs).confidence_interval()
+    return f"{(result.high + result.low) / 2:+.2f} ± {(result.high - result.low) / 2:.2f}"

@@ -14,7 +14,7 @@ from common import records, row
 
 from gistlab.experiments.store import Run
 
-# The peak that `wait` reports for a child starts from its parent's size, so the child reads its own. On Linux.
+# The peak that `wait` gives for a child starts from its parent's size, so the child reads its own. On Linux.
 MEASURED = r"""
 import atexit, re
 atexit.register(lambda: print(int(re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1]) / 1e3))

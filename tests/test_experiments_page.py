@@ -1,7 +1,10 @@
 """From a file to a curve, a document and a study, as a researcher would go."""
 
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
 import pytest
-from experiments import clusters, csv_rows, dataset, documents
+from experiments import clusters, csv_rows, dataset, documents, json_lines
 from playwright.sync_api import expect
 from running_app import SERVE, server
 
@@ -41,14 +44,21 @@ def test_it_opens_on_a_sample_whose_points_lead_to_documents_and_a_study(page, s
     expect(page.locator(".summary li").first).to_be_visible()
     assert "from=Run" in page.url and "budget=150" in page.url
 
-    page.goto(link)
+    page.get_by_role("link", name="Experiments").click()
     page.get_by_role("tab", name="Differences").click()
     expect(page.get_by_role("region", name="Differences")).to_contain_text("lexrank")
+    page.get_by_role("tab", name="Terms").click()
+    expect(page.get_by_role("region", name="Terms")).to_contain_text("The opening sentences.")
     page.get_by_role("tab", name="Export").click()
     with page.expect_download() as download:
         press(page, "Table (CSV)")
     (folder,) = (home / "runs").iterdir()
     assert csv_rows(download.value.path()) == csv_rows(folder / "results.csv")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Summaries (JSON lines)").click()
+    assert json_lines(download.value.path()) == json_lines(folder / "summaries.jsonl")
+    with pytest.raises(HTTPError, match="403"):
+        urlopen(download.value.url)
     press(page, "Make a study")
     page.wait_for_url("**/studies?study=*")
     expect(page.get_by_text("samples.jsonl at 175 words").first).to_be_visible()
@@ -63,6 +73,7 @@ def test_a_run_outlives_its_tab_and_can_be_cancelled_and_resumed(page, served, t
     page.goto(address)
     expect(page.locator(".notes")).to_contain_text("so far, of 1,501. Skipped: 1.")
     expect(page.get_by_text("left. It goes on")).to_be_visible()
+    expect(page.locator(".legend")).to_contain_text("theirs")  # the file's own summaries join unasked
     press(page, "Cancel")
     press(page, "Resume")
     done = len(Run(folder).entries)

@@ -64,6 +64,7 @@ def test_a_stray_control_character_does_not_make_a_file_binary():
         ("a.txt", b"... ---", "no words"),
         ("a.txt", random.Random(0).randbytes(500), "binary"),
         ("a.txt", b"text\0\0\0more", "binary"),
+        ("a.txt", "Река вышла из берегов и затопила город.".encode("cp1251"), "save it as UTF-8"),
         ("a.txt", pdf([line("Words.", 100)]), "is a PDF"),
         ("a.odt", b"Words.", "ends in none of .txt"),
         ("a.pdf", b"Words.", "not a PDF"),
@@ -78,6 +79,10 @@ def test_a_stray_control_character_does_not_make_a_file_binary():
         ("a.html", b"<div>Words. " * 3000, "nested too deeply"),
         ("a.txt", b"a " * (limits.MAX_WORDS + 1), "500,001 words"),
         ("a.txt", b"a" * 20_000, "no space"),
+        ("a.txt", "河".encode() * (limits.MAX_WORDS + 1), "500,000 words"),
+        ("a.md", b"| a " * limits.MAX_WORDS, "1,000,000 words"),
+        ("a.html", b"<br>" * (limits.MAX_TAGS + 1), "2,000,000 tags"),
+        ("a.pdf", pdf(*[[]] * (limits.MAX_PAGES + 1)), "5,001 pages"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -99,6 +104,18 @@ def test_a_word_file_is_refused_before_it_unpacks_past_the_limit(monkeypatch):
     monkeypatch.setattr("gistlab.text.office.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         read_document(word_file(RIVER), "a.docx")
+
+
+@pytest.mark.parametrize(("limit", "cause"), [("MAX_TAGS", "tags"), ("MAX_WORDS", "words")])
+def test_a_word_file_is_refused_before_its_paragraphs_are_read(monkeypatch, limit, cause):
+    monkeypatch.setattr(limits, limit, 10)
+    monkeypatch.delattr("gistlab.text.docx._text")
+    with pytest.raises(InputError, match=cause):
+        read_document(word_file(RIVER), "a.docx")
+
+
+def test_a_picture_inside_markdown_counts_as_no_text():
+    assert paragraphs(f"{RIVER}\n\n![](data:image/png;base64,{'A' * 6_000_000})", "a.md") == [RIVER]
 
 
 def test_pasted_text_has_a_character_limit():

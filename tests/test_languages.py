@@ -8,6 +8,7 @@ from languages import STORIES, story
 import gistlab
 from gistlab.metrics.batch import Batch, rouge_of_batch
 from gistlab.text.document import parse_document
+from gistlab.text.files import read_document
 from gistlab.text.words import count_words, is_english, plain_words
 
 languages = pytest.mark.parametrize("language", STORIES)
@@ -75,3 +76,14 @@ def test_words_are_counted_and_compared_in_any_script(text, count, words):
 def test_english_with_symbols_and_foreign_names_is_english(article):
     assert is_english(f"The α and β chains were studied in 北京. {article}")
     assert not is_english("De rivier is in de nacht gestegen en het water was in de stad te hoog. " * 9)
+
+
+def test_a_pdf_gives_its_own_script_or_is_refused(page):
+    def printed(language):
+        paragraphs = story(language)[0].split("\n\n")
+        page.set_content("<body dir=auto>" + "".join(f"<p>{paragraph}" for paragraph in paragraphs))
+        return page.pdf()
+
+    assert read_document(printed("Russian"), "a.pdf") == story("Russian")[0]
+    with pytest.raises(gistlab.GistlabError, match="right to left"):
+        read_document(printed("Arabic"), "a.pdf")

@@ -182,3 +182,20 @@ def test_without_the_model_or_a_network_the_page_still_gives_a_labelled_extract(
             expect(page.get_by_role("alert")).to_contain_text("cannot be reached", timeout=MODEL_TIME)
             expect(page.locator(".origin")).to_contain_text("Extractive")
             expect_summary(page, article, 200, model="none")
+
+
+def test_an_uploaded_paper_shows_as_read_with_its_abstract_as_the_reference(draft, article, abstract):
+    body = article.partition("\n")[2]
+    paper = f"# Trees\n\n## Abstract\n\n{abstract}\n\n| Hidden | table |\n|-|-|\n\n{body}"
+    draft.get_by_role("radio", name="Upload").click()
+    draft.locator("input[type=file]").set_input_files(
+        {"name": "paper.md", "mimeType": "text/markdown", "buffer": paper.encode()}
+    )
+    reference = draft.get_by_role("textbox", name="own abstract")
+    expect(reference).to_have_value(re.compile(re.escape(abstract[:40])))
+    expect(draft.locator(".source .aside").first).to_contain_text(abstract[:40])
+    with draft.expect_download() as download:
+        draft.get_by_role("button", name="The text as read").click()
+    read = download.value.path().read_text(encoding="utf-8")
+    assert "Hidden" not in read
+    expect_summary(draft, read, 200, model="none")

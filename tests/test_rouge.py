@@ -81,3 +81,8 @@ def test_a_batch_scores_as_its_summaries_do_one_by_one(summaries, references):
 def test_su4_equals_that_of_rouge_1_5_5(summary, reference, precision, recall):
     score = gistlab.rouge(summary, reference).rougeSU4
     assert (score.precision, score.recall) == pytest.approx((precision, recall), abs=5e-6)
+
+
+def test_two_whole_books_are_refused():
+    with pytest.raises(gistlab.GistlabError, match="limit"):
+        gistlab.rouge("a " * 40_000, "a " * 40_000)

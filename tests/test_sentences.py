@@ -83,6 +83,11 @@ def test_running_lines_of_a_text_with_form_feeds_are_not_read():
     ]
 
 
+def test_control_characters_and_colour_codes_hide_no_sentence():
+    text = "\x1b[32mThe river rose.\x1b[0m Nobody was hurt.\0\n"
+    assert [s.text for s in parse_document(text).sentences] == ["The river rose.", "Nobody was hurt."]
+
+
 def test_text_pasted_from_a_pdf_is_mended():
     text = "The ﬂood broke the embank-\nment in the long-\nterm plan of 2019-\n2021."
     assert (

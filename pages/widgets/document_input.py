@@ -70,7 +70,7 @@ def document_reference(given: Given) -> str:
     """It starts as the reference that came with the document, or else as the document's own abstract."""
     about = "Only the Reference guidance and the curve read it."
     if not given.reference and (abstract := find_abstract(given.text)):
-        return reference_input(given.text, abstract.text, about, "Reference: the document's own abstract")
+        return reference_input(given.text, abstract.text, about, "Reference (its own abstract)")
     return reference_input(given.text, given.reference, about)
 
 

@@ -185,6 +185,7 @@ def ngram_table(source: Source, shared: list[Any], own: list[Any]) -> Floats:
     any_use[source.rows] = source.ngrams.word
     places, of_words = (any_use, any_use + bigram), table(shared, size)
     words = [word for sentence in source.sentences for word in plain_words(sentence)]
-    shapes = np.array([(w.isdigit(), w.isalpha(), min(len(w), 12) / 6) for w in words]).reshape(-1, 3)
+    digits, letters, lengths = (np.fromiter(map(f, words), np.intp) for f in (str.isdigit, str.isalpha, len))
+    shapes = np.stack([digits, letters, np.minimum(lengths, 12) / 6], 1)
     parts = [*(of_words[source.rows[place]] for place in places), *(shapes[place] for place in places)]
     return table([*shared, *(column for part in parts for column in part.T), bigram, *own], size)

@@ -11,8 +11,9 @@ from functools import lru_cache
 from itertools import chain, pairwise
 
 from gistlab.errors import InputError
+from gistlab.text.limits import MAX_WORD_PAIRS
 from gistlab.text.stems import stem
-from gistlab.text.words import in_other_script, terms
+from gistlab.text.words import count_words, in_other_script, terms
 
 Tokens = Sequence[str]
 
@@ -47,6 +48,10 @@ def rouge(summary: str, reference: str | Sequence[str]) -> Rouge:
     texts = [summary, *reference] if isinstance(reference, list | tuple) else [summary, reference]
     if len(texts) < 2 or not all(isinstance(text, str) for text in texts):
         raise InputError("ROUGE needs a summary and at least one reference, each as a string.")
+    if count_words(summary) * max(map(count_words, texts[1:])) > MAX_WORD_PAIRS:
+        raise InputError(
+            f"The summary's words times the reference's are more than ROUGE's limit of {MAX_WORD_PAIRS:,}."
+        )
     return Rouge(*(Scorer(metric, reference)(summary) for metric in _UNITS))
 
 

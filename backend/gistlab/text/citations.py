@@ -4,7 +4,9 @@ The patterns ignore case and allow spaces around punctuation, so that they also 
 """
 
 import re
+from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 
 pattern = partial(re.compile, flags=re.IGNORECASE)
 
@@ -31,6 +33,7 @@ _AUTHOR_YEAR = pattern(
 )
 _ASIDE = re.compile(r" ?\(([^()]{0,600})\)")
 _BETWEEN_PARTS = re.compile(r";|(?<=[\d%]),(?= (?:see )?(?:Fig|Table))")
+_CITING_MARKER = re.compile(rf"(?=[\[@])(?:(?<=[\s.,)])|(?<=\w\w)){MARKER}")
 _MARKERS = re.compile(rf" ?{MARKER}(?: ?[,;–-]? ?{MARKER})*")
 # After these, the marker is a word of the sentence ("as shown in [3]"), an index or a range of values.
 _NEEDS_OBJECT = pattern(
@@ -49,14 +52,17 @@ class Citations:
     """The ways in which one document cites."""
 
     def __init__(self, text: str) -> None:
-        self.by_number = len(re.findall(rf"(?<=[\s.,)]){MARKER}|\w\w{MARKER}", text)) >= _FEWEST_CITATIONS
-        parts = (part for aside in _ASIDE.findall(text) for part in aside.split(";"))
-        self.by_author = "et al" in text and sum(map(_is_author_year, parts)) >= _FEWEST_CITATIONS
+        self.by_number = _several(_CITING_MARKER.finditer(text))
+        parts = (part for aside in _ASIDE.finditer(text) for part in aside[1].split(";"))
+        self.by_author = "et al" in text and _several(filter(_is_author_year, parts))
 
     def remove(self, sentence: str) -> str:
         if self.by_number and ("[" in sentence or "@" in sentence):
             sentence = _EMPTY_ASIDE.sub("", _MARKERS.sub(_drop_marker, sentence))
-        return _FINAL_NOTE.sub("", _ASIDE.sub(self._drop_pointers, sentence)).strip()
+        if "(" in sentence:
+            sentence = _ASIDE.sub(self._drop_pointers, sentence)
+        may_have_note = not sentence.endswith(".") or sentence.endswith(") .")
+        return (_FINAL_NOTE.sub("", sentence) if may_have_note else sentence).strip()
 
     def _drop_pointers(self, aside: re.Match[str]) -> str:
         parts = _BETWEEN_PARTS.split(aside[1])
@@ -65,6 +71,10 @@ class Citations:
             return aside[0]
         gap = " " if aside[1].startswith(" ") else ""
         return f" ({gap}{';'.join(kept).strip()}{gap})" if kept else ""
+
+
+def _several(citations: Iterable[object]) -> bool:
+    return len(list(islice(citations, _FEWEST_CITATIONS))) == _FEWEST_CITATIONS
 
 
 def _drop_marker(marker: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gistlab.text.abstract import Abstract, find_abstract
-from gistlab.text.layout import without_running_lines
+from gistlab.text.layout import without_debris
 from gistlab.text.limits import check_document
 from gistlab.text.lists import units
 from gistlab.text.passages import FEWEST_WORDS, is_unpunctuated, without_timestamps
@@ -39,16 +39,16 @@ def parse_document(text: str, keep_abstract: bool = False) -> Document:
     """Split the text, setting aside its abstract, headings and back matter unless there is nothing else."""
     check_document(text)
     tokenized, unpunctuated = is_tokenized(text), is_unpunctuated(text)
-    paged = without_running_lines(text)
-    abstract = None if keep_abstract else find_abstract(paged)
-    shown = without_timestamps(paged) if unpunctuated else paged
+    clean = without_debris(text)
+    abstract = None if keep_abstract else find_abstract(clean)
+    shown = without_timestamps(clean) if unpunctuated else clean
     heading_words = 0 if tokenized else FEWEST_WORDS - 1 if unpunctuated else _HEADING_WORDS
     title_end = (
         abstract.start if abstract and count_words(text[: abstract.start]) <= _TITLE_BLOCK_WORDS else 0
     )
     everything, body, headings = [], [], []
     section, after_heading, previous_end = Section.UNKNOWN, False, 0
-    for line, (start, end), dependent in units(shown, _spans(paged, abstract), lists=not tokenized):
+    for line, (start, end), dependent in units(shown, _spans(clean, abstract), lists=not tokenized):
         # A single line break says nothing: the text may be hard-wrapped, or hold a sentence a line.
         opens_paragraph = text.count("\n", previous_end, start) > 1
         sentence = Sentence(line, (start, end), section, opens_paragraph, after_heading, dependent)

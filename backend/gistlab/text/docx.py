@@ -7,6 +7,7 @@ from typing import Any
 
 from gistlab.errors import InputError
 from gistlab.text.abstract import LABEL
+from gistlab.text.limits import check_length, check_tags
 from gistlab.text.office import opening_archive
 from gistlab.text.paragraphs import ITEM, join_paragraphs, superscript
 
@@ -21,6 +22,7 @@ _RUNS = (
 
 def read_docx(data: bytes) -> str:
     document = _open(data)
+    check_length(document.element.xpath("normalize-space()"))
     names = {style.style_id: (style.name or "").lower() for style in document.styles}
     furniture = {style for style, name in names.items() if _FURNITURE_STYLE.search(name)}
     paragraphs = (p for p in document.element.xpath(_PARAGRAPHS) if p.style not in furniture)
@@ -42,7 +44,8 @@ def _open(data: bytes) -> Any:
 
     if data.startswith(_COMPOUND_FILE):
         raise InputError("it is encrypted or in the old .doc format, so save it as .docx with no password.")
-    with opening_archive(io.BytesIO(data), "it is damaged, or is not a Word file."):
+    with opening_archive(io.BytesIO(data), "it is damaged, or is not a Word file.") as archive:
+        check_tags(archive.read(name) for name in archive.namelist() if name.endswith((".xml", ".rels")))
         return docx.Document(io.BytesIO(data))
 
 

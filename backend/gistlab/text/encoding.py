@@ -18,6 +18,12 @@ def decode(data: bytes) -> CharsetMatch:
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or _is_binary(str(match)[:10_000]):
         raise InputError("it is binary data, or text in none of UTF-8, marked UTF-16 and Windows-1252.")
+    # Cyrillic, Arabic or Chinese in an old code page would come out as a jumble of accented letters.
+    if (
+        match.encoding == "cp1252"
+        and 5 * sum(byte > 0x7F for byte in data[:10_000]) > 2 * min(len(data), 10_000) > 40
+    ):
+        raise InputError("it is in an old code page other than Windows-1252, so save it as UTF-8.")
     return match
 
 

@@ -11,6 +11,7 @@ BULLETS = "•◦▪▫■□●○‣⁃∙·►▶➢➤✓\ue000-\uf8ff"  # t
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _BULLET = re.compile(rf"(?<=\n)([^\S\n]*)[{BULLETS}]\s")
 _INNER_STOP = re.compile(r"[.?!।؟] +\S|[。！？]\S")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f](?:(?<=\x1b)\[[\d;]*[A-Za-z])?")
 _WIDEST = 130  # characters of a wrapped line
 
 
@@ -54,7 +55,13 @@ def _unwrapped(text: str) -> str:
     return "".join(map(str.__add__, lines, [*breaks, ""]))
 
 
-def without_running_lines(text: str) -> str:
+def without_debris(text: str) -> str:
+    """With spaces for control characters, a terminal's colours and running headers, unless that is all."""
+    rest = _without_running_lines(_CONTROL.sub(lambda found: " " * len(found[0]), text))
+    return rest if has_words(rest) else text
+
+
+def _without_running_lines(text: str) -> str:
     """In text with form feeds, as pdftotext saves it: the lines that open or close page after page."""
     pages = [page.split("\n") for page in text.split("\f")]
     if len(pages) < 2:
@@ -69,5 +76,4 @@ def without_running_lines(text: str) -> str:
         for number, line in edges(page).items():
             if seen[line] >= max(2, len(pages) / 4) and not line.endswith("."):
                 page[number] = " " * len(page[number])
-    rest = "\f".join(map("\n".join, pages))
-    return rest if has_words(rest) else text
+    return "\f".join(map("\n".join, pages))

@@ -1,16 +1,20 @@
 """How large an input may be. A dataset may have any size: the limits apply to each of its records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from gistlab.errors import InputError, NoWordsError
-from gistlab.text.words import UNSPACED, count_words
+from gistlab.text.words import UNSPACED, WORD, count_words
 
 MAX_FILE_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000
+MAX_TAGS = 2_000_000
+MAX_PAGES = 5_000
 MAX_WORDS = 500_000
 MAX_CHARACTERS = 5_000_000
 MAX_WORD_CHARACTERS = 10_000
 MAX_DOCUMENTS = 200  # in a cluster; together they may have MAX_WORDS
+MAX_WORD_PAIRS = 10**9  # ROUGE-Lsum compares each word of a summary with each of its reference
 
 
 def too_large_unpacked() -> InputError:
@@ -43,15 +47,29 @@ def check_document(text: str, name: str = "The document") -> None:
     """Refuse a text that has no words or is too long. `name` is the subject of the message."""
     if not isinstance(text, str):
         raise InputError(f"{name} must be a string, and not {type(text).__name__}.")
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
+    check_length(text, name)
     if not has_words(text):
         raise NoWordsError(f"{name} has no words.")
-    if (words := count_words(text)) > MAX_WORDS:
-        raise InputError(f"{name} has {words:,} words, and the limit is {MAX_WORDS:,}.")
     runs = (text if text.isascii() else UNSPACED.sub(" ", text)).split()
     if (longest := max(map(len, runs), default=0)) > MAX_WORD_CHARACTERS:
         raise InputError(
             f"{name} has {longest:,} characters in a row with no space, "
             f"and the limit is {MAX_WORD_CHARACTERS:,}."
         )
+
+
+def check_length(text: str, name: str = "it") -> None:
+    """A reader calls this on a file's raw text too, so as to refuse before its slow work."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
+    if (words := len(text.split())) > MAX_WORDS:
+        raise InputError(f"{name} has {words:,} words, and the limit is {MAX_WORDS:,}.")
+    may_have_more = len(text) > MAX_WORDS and not text.isascii() and UNSPACED.search(text)
+    if may_have_more and any(islice(WORD.finditer(text), MAX_WORDS, None)):
+        raise InputError(f"{name} has more than the limit of {MAX_WORDS:,} words.")
+
+
+def check_tags(parts: Iterable[bytes]) -> None:
+    """Of HTML or XML. Each takes far more memory once it is parsed than it does in the file."""
+    if sum(part.count(b"<") - part.count(b"</") for part in parts) > MAX_TAGS:
+        raise InputError(f"it has more than the limit of {MAX_TAGS:,} tags.")

@@ -8,6 +8,7 @@ from typing import Any
 from gistlab.errors import InputError
 from gistlab.text.abstract import LABEL
 from gistlab.text.encoding import decode
+from gistlab.text.limits import check_length, check_tags
 from gistlab.text.paragraphs import ITEM, join_paragraphs, superscript
 
 _FURNITURE_TAG = re.compile(
@@ -38,6 +39,7 @@ _MARKDOWN_FURNITURE = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,99};base64,[A-Za-z0-9+/=]+")
 _STRAY_MARKUP = re.compile(rf"(?<!\d)\*{{2,}}|\*{{2,}}(?!\d)|(^\s*|(?<={ITEM}))\[[ xX!][A-Z]*\]")  # not 2**10
 # Where an export took out a note's mark, and the space with it.
 _GLUED_SENTENCES = re.compile(r"( [a-z]{3,}\.)(?=[A-Z][a-z]+ [a-z])")
@@ -46,7 +48,8 @@ _GLUED_SENTENCES = re.compile(r"( [a-z]{3,}\.)(?=[A-Z][a-z]+ [a-z])")
 def read_markdown(data: bytes) -> str:
     from markdown_it import MarkdownIt
 
-    source = _MARKDOWN_FURNITURE.sub("", _CONTROL.sub("", "\n".join(str(decode(data)).splitlines())))
+    check_length(source := _EMBEDDED_FILE.sub("file", str(decode(data))))
+    source = _MARKDOWN_FURNITURE.sub("", _CONTROL.sub("", "\n".join(source.splitlines())))
     source = _GLUED_SENTENCES.sub(r"\1 ", source)
     html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source)
     paragraphs = _paragraphs(_parse(html))
@@ -57,10 +60,11 @@ def read_markdown(data: bytes) -> str:
 
 def read_html(data: bytes) -> str:
     """The page from the first to the last paragraph of its article, as trafilatura finds that."""
+    page = _parse(str(decode(data)))
+    check_length(page.xpath("normalize-space()"))
     warnings.filterwarnings("ignore", "SOCKS support")  # from trafilatura's downloader, which is not used
     import trafilatura
 
-    page = _parse(str(decode(data)))
     titles = {_letters(title.text_content()) for title in page.iter("h1")}
     paragraphs = [text for text in _paragraphs(page) if _letters(text)]
     # Only the two ends are taken from trafilatura, whose own text can lack headings and short paragraphs.
@@ -86,7 +90,8 @@ def _parse(html: str) -> Any:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Browsers show what follows the closing tags. The added tag gives a page of only comments a root.
     html = re.sub(r"(?i)</(body|html)>", "", _CONTROL.sub(" ", html)) + "<p>"
-    page = lxml.html.document_fromstring(html.encode(), parser)
+    check_tags([encoded := html.encode()])
+    page = lxml.html.document_fromstring(encoded, parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise InputError("its tags are nested too deeply, as when thousands are left unclosed.")
     for element in list(page.iterdescendants()):

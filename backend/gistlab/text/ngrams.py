@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +53,7 @@ class Ngrams:
     def of(cls, texts: Sequence[str]) -> "Ngrams":
         words = [plain_words(text) for text in texts]
         lengths = np.array([len(line) for line in words], dtype=np.intp)
-        unigrams = np.array([word_key(word) for line in words for word in line], dtype=np.uint64)
+        unigrams = np.fromiter(map(word_key, chain.from_iterable(words)), np.uint64, lengths.sum())
         text = np.repeat(np.arange(len(texts)), lengths)
         first = np.flatnonzero(text[:-1] == text[1:])
         bigrams = unigrams[first] << np.uint64(32) | unigrams[first + 1]

@@ -10,7 +10,7 @@ FEWEST_WORDS = 12  # only a heading is shorter
 _USUAL_WORDS, _MOST_WORDS = 30, 45
 _PARAGRAPH_CHARACTERS = 120  # lines that are shorter on average were wrapped, or are subtitles
 
-_STOP = re.compile(r"(?<![\u0e01-\u0eff])[.?!؟۔։።][\"'”’)]*(?!\S)|[。！？।]")
+_STOP = re.compile(r"[.?!؟۔։።。！？।](?:(?<=[。！？।])|(?<![\u0e01-\u0eff].)[\"'”’)]*(?!\S))")
 _TIME = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?[\])]?"
 _TIMESTAMP = re.compile(rf"^(?:(?:\d+\s*\n)?{_TIME} --> {_TIME}|{_TIME})(?!\S)", re.MULTILINE)
 # Where a speaker is likely to start afresh, and the words after which nobody does.

@@ -12,14 +12,16 @@ from dataclasses import replace
 from typing import Any
 
 from gistlab.errors import InputError
-from gistlab.text.limits import MAX_CHARACTERS
+from gistlab.text.limits import MAX_CHARACTERS, MAX_PAGES, MAX_WORDS
 from gistlab.text.paragraphs import join_paragraphs, superscript
 from gistlab.text.pdf_lines import Piece
 from gistlab.text.pdf_prose import find_paragraphs
+from gistlab.text.words import count_words
 
 _PDFIUM = threading.Lock()  # PDFium allows one call at a time in a process, even on different files.
 _GAP = 0.8  # In ems: wider than a space, and narrower than the gutter between columns.
 _BOLD = re.compile(rb"bold|black|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LINE_END_HYPHEN = 2  # PDFium's code for it.
 _SCANNED_CHARACTERS = 40  # A scan may still carry a stamp or a number on each page.
 
@@ -30,11 +32,15 @@ def read_pdf(data: bytes) -> str:
     with _PDFIUM:
         try:
             with pdfium.PdfDocument(data) as document:
+                _check_size(document)
                 pages = list(_pages(document))
         except pdfium.PdfiumError as error:
             if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
                 raise InputError("it is encrypted, so save a copy with no password.") from error
             raise InputError("it is damaged, or is not a PDF.") from error
+    letters = "".join(piece.text for page in pages for piece in page)
+    if len(_RIGHT_TO_LEFT.findall(letters)) > 0.3 * len(letters):
+        raise InputError("it is written right to left, which a PDF stores out of order, so use Word or text.")
     text = join_paragraphs(find_paragraphs(pages)) if any(pages) else ""
     if not text and all(sum(len(piece.text) for piece in page) < _SCANNED_CHARACTERS for page in pages):
         raise InputError("its pages hold no text, as in a scan, so run it through OCR first.")
@@ -43,13 +49,22 @@ def read_pdf(data: bytes) -> str:
     return text
 
 
-def _pages(document: Any) -> Iterator[list[Piece]]:
-    characters = 0
+def _check_size(document: Any) -> None:
+    """PDFium gives a page's bare text many times faster than its layout can be worked out."""
+    if len(document) > MAX_PAGES:
+        raise InputError(f"it has {len(document):,} pages, and the limit is {MAX_PAGES:,}.")
+    characters = words = 0
     for page in document:
         with closing(page), closing(page.get_textpage()) as text_page:
-            characters += text_page.count_chars()
-            if characters > MAX_CHARACTERS:
+            if (characters := characters + text_page.count_chars()) > MAX_CHARACTERS:
                 raise InputError(f"it has more than the limit of {MAX_CHARACTERS:,} characters.")
+            if (words := words + count_words(text_page.get_text_range())) > MAX_WORDS:
+                raise InputError(f"it has more than the limit of {MAX_WORDS:,} words.")
+
+
+def _pages(document: Any) -> Iterator[list[Piece]]:
+    for page in document:
+        with closing(page), closing(page.get_textpage()) as text_page:
             runs = list(_runs(text_page.raw))
             # Text at an angle to the rest is a watermark, a stamp in the margin or a chart's label.
             angles = Counter(angle for angle, run in runs for _ in run.text)

@@ -146,6 +146,8 @@ def _rejoin(blocks: list[Block], body: float) -> list[Block]:
     joined: list[Block] = []
     unfinished = None
     for block in blocks:
+        if joined and _is_orphan(joined[-1], block, body):
+            unfinished = joined[-1]
         if unfinished and _resumes(unfinished, block, adjacent=unfinished is joined[-1]):
             unfinished.lines += block.lines
             continue
@@ -154,6 +156,18 @@ def _rejoin(blocks: list[Block], body: float) -> list[Block]:
         if block.is_prose and (in_body or (block.first.size < body and not _is_open(unfinished))):
             unfinished = block
     return joined
+
+
+def _is_orphan(block: Block, following: Block, body: float) -> bool:
+    """Whether a paragraph's first line ends a column. If ragged, only the next word shows it is full."""
+    line, first = block.last, following.first
+    plain = (
+        line.is_long
+        and not line.bold
+        and _same_size(line.size, body)
+        and not _CAPTION.match(block.first.text)
+    )
+    return plain and line.column is not first.column and _is_open(block) and _is_full(line, first.text)
 
 
 def _is_open(block: Block | None) -> bool:

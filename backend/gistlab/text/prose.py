@@ -46,16 +46,18 @@ _LEANS = pattern(
 )
 _CAPTION = pattern(rf"^\W*(?:{EXHIBIT}[ .]*s?\d|(?:sources?|notes?|keywords?|key words|index terms) ?[:—])")
 _POINTS_AWAY = pattern(
-    rf"\b{EXHIBIT}[ .]*(?:s?\d++(?!%)|\[|\(|[ivx]+\b)|https?:|www\.|@xcite|\\[a-z]+|\[ ?[a-z]+ ?:"
+    rf"\b(?=\w\w)(?:{EXHIBIT}[ .]*(?:s?\d++(?!%)|\[|\(|[ivx]+\b)"
     # The document's own "Section 4.2", and not a law's "Section 230" or "Section 8 of the Act".
-    r"|\b(?:sections?|sect?s?)[ .]*(?:\d(?:\.\d+)*\b(?! of\b)|\[|[ivx]+\b(?! of\b))"
-    r"|\b(?:described|discussed|shown|mentioned|noted|seen?|listed) (?:above|below|earlier)\b"
-    r"|\b(?:as follows|the following)\W*$|\b(?:next|previous|this) section\b|is organi[sz]ed as follows"
-    rf"|\b(?:in|by|see) {MARKER}|\b{_PICTURE} (?:shows|illustrates|above|below)\b"
+    r"|(?:sections?|sect?s?)[ .]*(?:\d(?:\.\d+)*\b(?! of\b)|\[|[ivx]+\b(?! of\b))"
+    r"|(?:described|discussed|shown|mentioned|noted|seen?|listed) (?:above|below|earlier)\b"
+    r"|(?:as follows|the following)\W*$|(?:next|previous|this) section\b|is organi[sz]ed as follows"
+    rf"|(?:in|by|see) {MARKER}|{_PICTURE} (?:shows|illustrates|above|below)\b)"
 )
+_MARKUP = re.compile(r"https?:|www\.|@xcite|\\[a-z]+|\[ ?[a-z]+ ?:")  # in lower case
 _QUOTATION_MARK = re.compile(
     r"""(?P<opens>[„“「]|(?<![^\s(])[‘"«](?=\w))|[”»」]|(?<=\S)"|(?<=[.,!?])’|’(?![\w\s])"""
 )
+_ANY_MARK = re.compile('[„“”‘’«»「」"]')
 _LONGEST_QUOTATION = 12  # sentences; past this, its closing mark is taken to be missing
 _FEWEST_WORDS, _MOST_WORDS = 6, 90
 
@@ -91,6 +93,7 @@ def reads_well(sentence: str) -> bool:
         and sentence.count("@xmath") <= 3
         and 2 * count_letters(sentence) > len(sentence)
         and not _CAPTION.match(sentence)
+        and not _MARKUP.search(sentence.lower())
         and not _POINTS_AWAY.search(sentence)
     )
 
@@ -131,7 +134,9 @@ def _open_quotations(sentences: Sequence[Sentence]) -> Iterator[tuple[bool, bool
         left = 0 if sentence.opens_paragraph else max(left - 1, 0)
         opened_before = left > 0
         german = german or "„" in sentence.text  # whose closing mark is English's opening one
-        for mark in _QUOTATION_MARK.finditer(sentence.text.replace("“", "”") if german else sentence.text):
+        marked = _ANY_MARK.search(sentence.text)  # most have none, and this is the quicker search
+        text = sentence.text.replace("“", "”") if german else sentence.text
+        for mark in _QUOTATION_MARK.finditer(text) if marked else ():
             # A word in ‘single quotes’ closes with what could be an apostrophe.
             phrase = mark[0] == "‘" and re.match(r"[^.!?]*’(?!\w)", sentence.text[mark.end() :])
             left = left if phrase else _LONGEST_QUOTATION if mark["opens"] else 0

@@ -1,5 +1,6 @@
 """Streams a dataset's file, and the rows of JSON. It knows nothing of their meaning."""
 
+import codecs
 import gzip
 import io
 import json
@@ -21,10 +22,8 @@ GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 _SAMPLE_BYTES = 4_000_000
 _JSON = json.JSONDecoder(strict=False)  # Lets a tab stand in a string.
-TOO_LARGE = (
-    f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for one record; "
-    "many records go one a line, or in a top-level array."
-)
+TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for one record."
+_WRAPPED = f"{TOO_LARGE[:-1]}, so put many records one a line, or in a top-level array."
 
 
 class Columns(NamedTuple):
@@ -65,9 +64,9 @@ def open_bytes(path: Path) -> IO[bytes]:
 def open_text(path: Path) -> IO[str]:
     """The file as a stream, in the encoding of its opening. Later bytes that do not fit become surrogates."""
     with open_bytes(path) as file:
-        sample = file.read(_SAMPLE_BYTES)
-        while sample[-1:] > b"\x7f" and (more := file.read(2)):  # End on a whole character.
-            sample += more
+        sample, rest = file.read(_SAMPLE_BYTES), file.read(3)
+    if not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # End on a whole UTF-8 character.
+        sample += re.split(rb"[^\x80-\xbf]", rest)[0]
     encoding = decode(sample).encoding.replace("utf_8", "utf_8_sig")
     return io.TextIOWrapper(open_bytes(path), encoding, errors="surrogateescape", newline="")
 
@@ -125,8 +124,8 @@ def json_values(path: Path) -> Rows:
                     continue
                 if not text:
                     return
-                cut_off = len(text) >= MAX_FILE_BYTES and "Unterminated" in str(error)
-                cause = TOO_LARGE if cut_off else _invalid_json(error)
+                at_end = "Unterminated" in str(error) or getattr(error, "pos", 0) > len(text) - 10
+                cause = _WRAPPED if len(text) >= MAX_FILE_BYTES and at_end else _invalid_json(error)
                 raise InputError(f"at line {line + getattr(error, 'lineno', 1) - 1}, {cause}") from error
             yield f"line {line}", value
             line += text.count("\n", 0, end)

@@ -29,6 +29,7 @@ _MISSED_STOP = re.compile(
     rf"(?<![\w.])(?!(?:{_ABBREVIATION}|suppl?|incl|excl|dept|govt|chap|para|viz|esp|var|cv|pv|ex|ed)\.)"
     r"(?:[a-z]{2,}\.|\w+\.(?=\s+(?:The|We|This|These|In|However|It|But)[\s,]))(\s+)(?=[A-Z])"
 )
+_INNER_STOP = re.compile(r"\.\s+\w")  # quick to search for, and most sentences have none
 _SPECIES_INITIAL = re.compile(r"\b[A-Z]\.$")
 # In other languages: an ordinal, an initial or a common abbreviation, or any stop before a small letter.
 _SHORT_FORM = re.compile(
@@ -93,12 +94,13 @@ def _tokenized_spans(text: str) -> Iterator[Span]:
 def _prose_spans(text: str) -> list[Span]:
     spans: list[Span] = []
     foreign = not is_english(text)
+    missed = _FOREIGN_STOP if foreign else _MISSED_STOP
     for start, end in nupunkt.sentence_spans(plain_layout(text), line_breaks=True):
         if spans and text[start].islower() and _SPECIES_INITIAL.search(text, max(0, start - 5), spans[-1][1]):
             start = spans.pop()[0]  # "C. elegans"
         elif spans and foreign and _SHORT_FORM.search(text[max(0, start - 16) : start + 1]):
             start = spans.pop()[0]
-        for stop in (_FOREIGN_STOP if foreign else _MISSED_STOP).finditer(text, start, end):
+        for stop in missed.finditer(text, start, end) if _INNER_STOP.search(text, start, end) else ():
             spans.append((start, stop.start(1)))
             start = stop.end()
         spans.append((start, end))

@@ -16,6 +16,8 @@ UNSPACED = re.compile(f"[{_UNSPACED}]")
 WORD = regex.compile(rf"\p{{P}}*{_UNIT}\p{{P}}*|(?:(?!{_UNIT})\S)+")
 
 _ASCII_WORD = re.compile("[a-z0-9]+")
+_LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
+_NOT_EUROPEAN = re.compile("[İ\u0300-\u036f\u0483-\u1dff\u2e80-\U0010ffff]")
 _PLAIN_WORD = regex.compile(
     rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*|{_UNIT}|\p{{N}}+", regex.V1
 )
@@ -49,6 +51,8 @@ def plain_words(text: str) -> list[str]:
     """Lower-cased runs of letters and digits, in any script."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
+    if not _NOT_EUROPEAN.search(text):  # the same words, found several times faster
+        return _LETTERS_AND_DIGITS.findall(text.lower())
     return _PLAIN_WORD.findall(unicodedata.normalize("NFC", text.lower()))
 
 

@@ -1,5 +1,7 @@
 """Navigation and roles."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Literal
 
 import streamlit as st
@@ -8,6 +10,7 @@ from starlette.middleware import Middleware
 from pages.widgets.access import TokenMiddleware, announce, is_researcher, may_summarize, require_access
 from pages.widgets.experiment_downloads import SUMMARIES
 from pages.widgets.study_downloads import DOWNLOADS
+from pages.widgets.warm_up import warming_up
 
 
 def main() -> None:
@@ -29,5 +32,12 @@ def main() -> None:
     page.run()
 
 
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    async with announce(app):
+        with warming_up():
+            yield
+
+
 # Given a script and not a function, Streamlit would serve pages/ by itself, around the check above.
-app = st.App(main, routes=[DOWNLOADS, SUMMARIES], middleware=[Middleware(TokenMiddleware)], lifespan=announce)
+app = st.App(main, routes=[DOWNLOADS, SUMMARIES], middleware=[Middleware(TokenMiddleware)], lifespan=lifespan)

@@ -1,5 +1,6 @@
 import os
 import secrets
+import signal
 import subprocess
 import sys
 import time
@@ -111,6 +112,7 @@ def command():
 def start():
     """Starts `gistlab` as a terminal does, in a process group of its own. Whatever is left is killed."""
     started = []
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on ignoring it
 
     def run(*arguments, launcher=("-m", "gistlab"), **environment):
         words = [sys.executable, *launcher, *map(str, arguments)]

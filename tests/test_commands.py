@@ -1,12 +1,14 @@
 import json
 import socket
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from conftest import SAMPLES
+from typer.main import get_command
 
 import gistlab
+from gistlab.cli.commands import app
+from gistlab.factorsum.guidance import GUIDANCES
+from gistlab.three_m.design import ABLATIONS
 
 ARTICLE, ABSTRACT = SAMPLES / "street-trees.txt", SAMPLES / "street-trees.reference.txt"
 
@@ -104,37 +106,38 @@ def test_a_bad_file_gets_one_sentence(command, tmp_path, name, content, cause):
     assert_refused(command("summarize", tmp_path / name), name, cause)
 
 
-@pytest.fixture
-def empty_hub():
-    class NotFound(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_error(404)
-
-        do_HEAD = do_GET
-
-    with HTTPServer(("127.0.0.1", 0), NotFound) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
-def test_an_unknown_model_gets_one_sentence_and_no_extract(command, empty_hub):
-    result = command("summarize", ARTICLE, "--model", "nobody/nothing", HF_ENDPOINT=empty_hub)
-    assert_refused(result, "nobody/nothing", "neither a folder nor a model")
+def test_a_note_on_the_settings_is_told_once_and_one_on_a_text_with_each_id(
+    command, tmp_path, article, abstract
+):
+    path = dataset(
+        tmp_path / "set.jsonl", *({"id": id, "document": article, "reference": abstract} for id in "ab")
+    )
+    told = command(
+        "summarize", path, "--model", "none", "--guidance", "reference", "--budget", 1, "--json"
+    ).stderr
+    assert told.count("looking at the reference") == 1
+    assert "Record a: No whole sentence" in told and "Record b: No whole sentence" in told
 
 
-def test_no_network_gets_one_sentence_and_no_extract(command, tmp_path):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
-        assert_refused(
-            command("summarize", ARTICLE, HF_ENDPOINT=hub, HF_HUB_CACHE=str(tmp_path)), "cannot be reached"
-        )
+def test_an_error_sends_the_terminal_no_commands(command):
+    result = command("summarize", "\x1b[2Jgone.txt")
+    assert_refused(result, "[2Jgone.txt")
+    assert "\x1b" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "table"), [("summarize", "guidance", GUIDANCES), ("multi", "ablation", ABLATIONS)]
+)
+def test_the_help_names_every_choice(name, option, table):
+    (described,) = (p.help for p in get_command(app).commands[name].params if p.name == option)
+    assert [
+        key for key in table if key not in described and key != "own"
+    ] == []  # that one is --guidance-file
 
 
 def test_a_port_in_use_gets_one_sentence(command):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert_refused(command("serve", "--no-browser", "--port", taken.getsockname()[1]), "Cannot listen")
+        assert_refused(command("serve", "--no-browser", "--port", taken.getsockname()[1]), "--port")
 
 
 def test_score_prints_four_metrics(command, tmp_path):

@@ -2,10 +2,10 @@
 
 import os
 import secrets
-import tempfile
 from pathlib import Path
 
 from gistlab.errors import GistlabError
+from gistlab.saving import replacing
 
 DEFAULT_MODEL = "facebook/bart-large-cnn"
 DEFAULT_MODEL_BYTES = 1_630_000_000
@@ -39,8 +39,22 @@ def token() -> str:
     if given := os.environ.get("GISTLAB_TOKEN"):
         return given
     path = home() / "token"
-    if not path.exists() or not path.read_text().strip():
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:  # owner only
-            file.write(secrets.token_urlsafe(24))
-        Path(file.name).replace(path)
-    return path.read_text().strip()
+    try:
+        return _kept_token(path) or _new_token(path)
+    except OSError as error:
+        raise GistlabError(f"Cannot keep the token in {path}: {error.strerror}.") from error
+
+
+def _kept_token(path: Path) -> str:
+    return path.read_text("utf-8", "replace").strip() if path.exists() else ""
+
+
+def _new_token(path: Path) -> str:
+    from filelock import FileLock
+
+    with FileLock(path.with_suffix(".lock")):  # two servers that start together must agree
+        if not _kept_token(path):
+            with replacing(path) as partial:
+                partial.touch(mode=0o600)
+                partial.write_text(secrets.token_urlsafe(24), "utf-8")
+    return _kept_token(path)

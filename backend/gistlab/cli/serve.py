@@ -1,5 +1,6 @@
 """The launcher. The server's safe settings are in .streamlit/config.toml, which lies beside app.py."""
 
+import errno
 import os
 import re
 import socket
@@ -32,7 +33,9 @@ def serve(
     from streamlit.web import cli
 
     folder = app_folder()
-    hosts = tomllib.loads((folder / ".streamlit" / "config.toml").read_text())["server"]["allowedHosts"]
+    hosts = tomllib.loads((folder / ".streamlit" / "config.toml").read_text("utf-8"))["server"][
+        "allowedHosts"
+    ]
     hosts += [socket.gethostname() if host in _EVERY_INTERFACE else host]
     flags = [f"--server.address={host}", f"--server.port={port}"]
     if public_url:
@@ -50,7 +53,7 @@ def serve(
         "GISTLAB_PUBLIC_URL": public_url or "",
     }
     flags += [f"--server.allowedHosts={name}" for name in hosts]
-    cli.main(["run", str(folder / "app.py"), *flags], prog_name="streamlit")
+    cli.main(["run", str(folder / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)
 
 
 def app_folder() -> Path:
@@ -63,5 +66,6 @@ def _check_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        in_use = "it is in use, perhaps by another gistlab; choose another with --port"
+        reason = in_use if error.errno == errno.EADDRINUSE else str(error.strerror).partition(" (")[0]
         raise InputError(f"Cannot listen on {host}, port {port}: {reason}.") from error

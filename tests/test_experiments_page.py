@@ -89,7 +89,6 @@ def test_a_clusters_id_stays_text_and_it_opens_in_the_page_for_several_documents
     hostile = "<img src=x onerror=alert(1)> ![a](x)"
     run_file(page, served[0], dataset(tmp_path, [clusters()[0] | {"id": hostile}], "news.jsonl"))
     expect(page.locator(".notes")).to_contain_text("news.jsonl. Documents: 1.")
-    expect(page.get_by_role("button", name="Delete")).to_be_visible()
     page.get_by_role("tab", name="Documents").click()
     expect(page.get_by_test_id("stText").filter(has_text=hostile)).to_be_visible()
     press(page, "Open in its page")

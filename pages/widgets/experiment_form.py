@@ -105,8 +105,10 @@ def _validation_inputs(preset: Preset) -> list[Given]:
         "Other records of the same kind. Their references' length gives the budget, and a correction is "
         "fitted on them so that summaries meet it on average. One for each dataset, in the same order."
     )
-    label = "Validation file" + " (optional)" * (preset.correction == "optional")
-    return _uploads(label, about) or [*map(absolute, _lines(st.text_area("Or its path", height=68)))]
+    needed = preset.correction == "needed"
+    with st.expander("Budget correction" + " (optional)" * (not needed), expanded=needed):
+        uploads = _uploads("Validation file", about)
+        return uploads or [*map(absolute, _lines(st.text_area("Or its path", height=68)))]
 
 
 def _model_inputs(preset: Preset, own: list[str]) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """What a run's measures, systems and settings mean, for someone who has not read the papers."""
 
-import re
-
 from gistlab.experiments.plan import LABELS, Plan
 from gistlab.factorsum.guidance import GUIDANCES
 from gistlab.systems import SYSTEMS
@@ -25,6 +23,7 @@ _PARTS = {
     "recall": "Recall is their share of the reference, so it favours long summaries.",
 }
 _SETTINGS = {
+    "model=none": "No model runs, so all sentences are the source's own.",
     "length": "The summary is as long as this text, whatever the budget; natural means uncut.",
     "views": "How many samples of the document the model summarizes: the paper's n_d.",
     "sampling": "The share of the document's sentences in each view: the paper's s_f.",
@@ -58,7 +57,9 @@ def terms(plan: Plan) -> Table:
             systems[name] = "The dataset's own summaries, at their real length."
         elif base in SYSTEMS:
             systems[base] = SYSTEMS[base].about
-            settings |= {f"…:{word}": known[word] for word in re.split("[,=]", rest) if word in known}
+            for part in rest.split(","):
+                if words := [word for word in (part, *part.split("=")) if word in known]:
+                    settings[f"…:{words[0]}"] = known[words[0]]
     others = {LABELS[measure]: _MEASURES[measure] for measure in plan.measures if measure in _MEASURES}
     if plan.writes:
         others["Budget"] = "The words that a system is asked for. Words, or real length, is what it wrote."

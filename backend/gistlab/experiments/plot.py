@@ -32,6 +32,7 @@ def pictures(
     """A panel for each measure, in each of the formats, such as "png" or "pdf"."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     plan, columns = run.plan, min(2, len(measures))
     rows, in_rows = -(-len(measures) // columns), is_one_column(plan, axis)
@@ -50,10 +51,11 @@ def pictures(
             figure.legend(handles, [line.name for line in drawn], loc="outside right center", frameon=False)
         unfair = f"\n{DAGGER}" if any(cell.uses_reference for cell in plan.cells) else ""
         figure.suptitle(f"{plan.name}: {len(run.scored):,} documents, 95% intervals{unfair}", fontsize=9)
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)  # or each file would be laid out again, and drawn twice
         files = [io.BytesIO() for _ in formats]
         for file, kind in zip(files, formats, strict=True):
             figure.savefig(file, format=kind, dpi=150)
-            figure.set_layout_engine("none")  # once is enough
     return [file.getvalue() for file in files]
 
 

@@ -3,17 +3,19 @@
 import json
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from gistlab.engine.model import load_model
-from gistlab.engine.outputs import open_outputs, output_key
+from gistlab.engine.outputs import Outputs, open_outputs, output_key
 from gistlab.errors import InputError
 from gistlab.factorsum.advisor import write_advice
 from gistlab.factorsum.analysis import Analysis, Reading
 from gistlab.factorsum.options import DEFAULT_BUDGET, NO_MODEL, default_budget
 from gistlab.factorsum.summary import starting_budget
 from gistlab.factorsum.views import View, write_views
+from gistlab.settings import home
 from gistlab.systems.settings import Settings
 from gistlab.text.document import Document, parse_document
 from gistlab.text.limits import has_words
@@ -29,6 +31,12 @@ _T = TypeVar("_T")
 
 def last(stream: Iterator[_T]) -> _T:
     return deque(stream, maxlen=1)[0]
+
+
+@lru_cache(maxsize=1)
+def _outputs(folder: Path) -> Outputs:
+    """Left open, since to open it for each record would take a tenth of a run from cached views."""
+    return open_outputs().__enter__()
 
 
 def _of_views(settings: Settings) -> tuple[Any, ...]:
@@ -106,10 +114,10 @@ class Subject:
         # The model keeps what it writes, but to find that again takes its tokenizer, which is slow to load.
         key = _CACHE_FORMAT, load_model(settings.model).version, _of_views(settings)
         texts = [sentence.text for sentence in document.sentences]
-        with open_outputs() as outputs:
-            if (kept := outputs.get(name := output_key(key, repr(texts)))) is None:
-                views = last(write_views(document, settings.for_document()))
-                outputs.set(name, kept := json.dumps([(view.sentences, view.text) for view in views]))
+        outputs = _outputs(home())
+        if (kept := outputs.get(name := output_key(key, repr(texts)))) is None:
+            views = last(write_views(document, settings.for_document()))
+            outputs.set(name, kept := json.dumps([(view.sentences, view.text) for view in views]))
         return [View(*view) for view in json.loads(kept)]
 
     def _once(self, key: tuple[Any, ...], compute: Callable[[], _T]) -> _T:

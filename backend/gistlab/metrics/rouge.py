@@ -48,7 +48,7 @@ def rouge(summary: str, reference: str | Sequence[str]) -> Rouge:
     texts = [summary, *reference] if isinstance(reference, list | tuple) else [summary, reference]
     if len(texts) < 2 or not all(isinstance(text, str) for text in texts):
         raise InputError("ROUGE needs a summary and at least one reference, each as a string.")
-    if count_words(summary) * max(map(count_words, texts[1:])) > MAX_WORD_PAIRS:
+    if count_words(summary) * max(count_words(str(text)) for text in texts[1:]) > MAX_WORD_PAIRS:
         raise InputError(
             f"The summary's words times the reference's are more than ROUGE's limit of {MAX_WORD_PAIRS:,}."
         )

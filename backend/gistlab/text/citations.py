@@ -54,7 +54,7 @@ class Citations:
     def __init__(self, text: str) -> None:
         self.by_number = _several(_CITING_MARKER.finditer(text))
         parts = (part for aside in _ASIDE.finditer(text) for part in aside[1].split(";"))
-        self.by_author = "et al" in text and _several(filter(_is_author_year, parts))
+        self.by_author = "et al" in text and _several(part for part in parts if _is_author_year(part))
 
     def remove(self, sentence: str) -> str:
         if self.by_number and ("[" in sentence or "@" in sentence):

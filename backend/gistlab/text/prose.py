@@ -55,8 +55,9 @@ _POINTS_AWAY = pattern(
 )
 _MARKUP = re.compile(r"https?:|www\.|@xcite|\\[a-z]+|\[ ?[a-z]+ ?:")  # in lower case
 _QUOTATION_MARK = re.compile(
-    r"""(?P<opens>[„“「]|(?<![^\s(])[‘"«](?=\w))|[”»」]|(?<=\S)"|(?<=[.,!?])’|’(?![\w\s])"""
+    r"""(?P<opens>[“「]|(?<![^\s(])[‘"«„](?=\w))|[”»」]|(?<=\S)"|(?<=[.,!?])’|’(?![\w\s])"""
 )
+_LOW_MARK = re.compile(r"„(?<![^\s(]„)\w")
 _ANY_MARK = re.compile('[„“”‘’«»「」"]')
 _LONGEST_QUOTATION = 12  # sentences; past this, its closing mark is taken to be missing
 _FEWEST_WORDS, _MOST_WORDS = 6, 90
@@ -88,7 +89,7 @@ def reads_well(sentence: str) -> bool:
         and is_finished(sentence)
         and not sentence.endswith(("?", "？", "؟"))
         and sentence[0] not in ",.;:)]*_&+="
-        and all(sentence.count(a) == sentence.count(b) for a, b in ("()", "[]", "«»", "「」", "（）"))
+        and all(sentence.count(a) == sentence.count(b) for a, b in ("()", "[]", "「」", "（）"))
         and _quotes_pair_up(sentence)
         and sentence.count("@xmath") <= 3
         and 2 * count_letters(sentence) > len(sentence)
@@ -99,7 +100,7 @@ def reads_well(sentence: str) -> bool:
 
 
 def _quotes_pair_up(sentence: str) -> bool:
-    low, left, right, straight = map(sentence.count, '„“”"')
+    low, (left, right, straight) = len(_LOW_MARK.findall(sentence)), map(sentence.count, '“”"')
     return straight % 2 == 0 and (low == left + right if low else left == right)
 
 
@@ -133,7 +134,9 @@ def _open_quotations(sentences: Sequence[Sentence]) -> Iterator[tuple[bool, bool
     for sentence in sentences:
         left = 0 if sentence.opens_paragraph else max(left - 1, 0)
         opened_before = left > 0
-        german = german or "„" in sentence.text  # whose closing mark is English's opening one
+        german = german or bool(
+            _LOW_MARK.search(sentence.text)
+        )  # whose closing mark is English's opening one
         marked = _ANY_MARK.search(sentence.text)  # most have none, and this is the quicker search
         text = sentence.text.replace("“", "”") if german else sentence.text
         for mark in _QUOTATION_MARK.finditer(text) if marked else ():

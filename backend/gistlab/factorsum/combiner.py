@@ -151,7 +151,7 @@ class _Gains:
 
     def __call__(self, uses: NDArray[np.int16]) -> NDArray[np.float64]:
         shared = self.worth.take(self.first + uses.take(self.row))
-        return self.fixed + np.bincount(self.owner, shared, len(self.fixed))
+        return np.add(self.fixed, np.bincount(self.owner, shared, len(self.fixed)), dtype=float)
 
     def used(self, uses: NDArray[np.int16], place: int) -> NDArray[np.int16]:
         more = np.bincount(self.row[self.starts[place] : self.starts[place + 1]], minlength=len(uses))

@@ -9,6 +9,7 @@ from gistlab.errors import InputError
 
 # Left to choose among all code pages, charset-normalizer misreads many Windows-1252 articles.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MOST_CHAOS = {"cp1252": 1.0}  # Cyrillic or Chinese in an old code page scores over 2, and French 0.2
 
 
 def decode(data: bytes) -> CharsetMatch:
@@ -16,14 +17,15 @@ def decode(data: bytes) -> CharsetMatch:
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     # In order of the list, since `best()` takes some UTF-8 papers, with their symbols, for Windows-1252.
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or _is_binary(str(match)[:10_000]):
-        raise InputError("it is binary data, or text in none of UTF-8, marked UTF-16 and Windows-1252.")
-    # Cyrillic, Arabic or Chinese in an old code page would come out as a jumble of accented letters.
     if (
-        match.encoding == "cp1252"
-        and 5 * sum(byte > 0x7F for byte in data[:10_000]) > 2 * min(len(data), 10_000) > 40
+        match is None
+        or match.chaos > _MOST_CHAOS.get(match.encoding, math.inf)
+        or _is_binary(str(match)[:10_000])
     ):
-        raise InputError("it is in an old code page other than Windows-1252, so save it as UTF-8.")
+        raise InputError(
+            "it is binary data, or text in none of UTF-8, marked UTF-16 and Windows-1252; "
+            "if it is text, save it as UTF-8."
+        )
     return match
 
 

@@ -8,7 +8,7 @@ let draft = { version: null, values: null };
 let waiting = null;
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const screen = parentElement.querySelector("div");
+  const screen = parentElement.querySelector(".screen");
   if (screen.dataset.version !== data.version) draw(screen, data);
   const form = screen.querySelector("form");
 

@@ -39,7 +39,7 @@ def sample_study(volunteers, rounds):
 
 async def volunteer(url, number, arguments, ready, delays, sent):
     chance = random.Random(number)
-    await asyncio.sleep(offset := chance.uniform(0, arguments.every))
+    await asyncio.sleep((offset := chance.uniform(0, arguments.every)) / 2)
     tab = await Tab(url).start()
     await ready.wait()
     for turn in range(arguments.rounds):
@@ -113,7 +113,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--volunteers", type=int, default=100)
     parser.add_argument("--every", type=float, default=20, help="seconds between one volunteer's answers")
-    parser.add_argument("--rounds", type=int, default=6, help="answers from each")
+    parser.add_argument("--rounds", type=int, default=5, help="answers from each")
     parser.add_argument("--model", default=DEFAULT_MODEL, help="already downloaded; or none")
     parser.add_argument("--kill", action="store_true", help="kill -9 the server halfway, and start it again")
     with tempfile.TemporaryDirectory() as home, ExitStack() as servers:

@@ -39,7 +39,7 @@ def fill(page, name, text):
 
 def run_study(page, browser, judge):
     """Opens the draft, and has one volunteer on a laptop, by keyboard, and one on a phone, finish it."""
-    page.get_by_role("textbox", name="Name").fill("Renamed, and not saved")
+    page.locator(".stForm").get_by_role("textbox", name="Name").fill("Renamed, and not saved")
     press(page, "Open the study")
     expect(page.get_by_text("Renamed, and not saved")).to_be_visible()
     url = page.locator("code", has_text="/volunteer?").inner_text()

@@ -160,6 +160,10 @@ def test_an_exported_study_imports_with_the_same_answers(store):
     assert export(Results(store.archive(copy.id)), "study") == data.replace(b'"open"', b'"closed"')
     with pytest.raises(InputError, match=r"study\.json: Answer \d of v1 fits no task"):
         read_archive(data.replace(b'"task": 0', b'"task": 99'), "study.json")
+    with pytest.raises(InputError, match="Two volunteers have the same number"):
+        read_archive(data.replace(b'"number": 2', b'"number": 1'), "study.json")
+    with pytest.raises(InputError, match="v1 has two answers in one place"):
+        read_archive(data.replace(b'"position": 2', b'"position": 1'), "study.json")
 
 
 def test_the_first_formats_export_still_imports(store):
@@ -193,6 +197,14 @@ def test_two_servers_share_a_study_and_store_an_answer_sent_to_both_once(store, 
     ):
         pool.submit(asyncio.run, work(*(each.split("/?")[0] + link(study) for each in (a, b)))).result()
     assert sorted(a.task for a in stored(store, study)) == [0, 1, 2, 3]
+
+
+def test_the_benchmarks_simulated_study_has_its_size_and_its_order(store, database, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    from study_sizes import simulated_study
+
+    results = Results(store.archive(simulated_study(database, 200)))
+    assert results.judgements == 200 and results.scores.scores[3].item == "system-d"
 
 
 def test_every_answer_is_stored_once_although_the_server_is_killed(database):

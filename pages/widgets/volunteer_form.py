@@ -21,7 +21,9 @@ def _asset(suffix: str) -> str:
 
 @cache
 def _component() -> Callable[..., Any]:
-    return st.components.v2.component("volunteer", html="<div></div>", css=_asset(".css"), js=_asset(".js"))
+    return st.components.v2.component(
+        "volunteer", html='<div class="screen"></div>', css=_asset(".css"), js=_asset(".js")
+    )
 
 
 @cache

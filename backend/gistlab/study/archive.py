@@ -44,7 +44,12 @@ class Archive(Frozen):
     @model_validator(mode="after")
     def _answers_fit_tasks(self) -> Self:
         tasks = self.definition.tasks
+        if len({volunteer.number for volunteer in self.volunteers}) < len(self.volunteers):
+            raise ValueError("Two volunteers have the same number")
         for volunteer in self.volunteers:
+            own = volunteer.assignments
+            if min(len({given.task for given in own}), len({given.position for given in own})) < len(own):
+                raise ValueError(f"{volunteer.label} has two answers in one place")
             for given in volunteer.assignments:
                 if (
                     given.task >= len(tasks)

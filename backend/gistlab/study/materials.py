@@ -173,8 +173,8 @@ def _kept_systems(present: Collection[str], recipe: Recipe) -> list[str]:
         if lost := set(named.models()) & set(present) - set(kept):
             raise InputError(f"{name} needs the summaries by {min(lost)}, which this study leaves out.")
     if recipe.kind == "main-document":
-        named = systems.get(recipe.own[0])
-        if len(recipe.own) > 1 or not (named and named.system.follows_main) or _chooses_main(recipe):
+        first = systems.get(recipe.own[0])
+        if len(recipe.own) > 1 or not (first and first.system.follows_main) or _chooses_main(recipe):
             raise InputError(
                 "Main-document identification takes one system, and chooses the main document for it: "
                 f"{' or '.join(offered_systems(recipe.kind))}."

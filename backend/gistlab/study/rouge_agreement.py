@@ -16,7 +16,7 @@ _COLUMNS = ["criterion", "metric", "τ within documents", "documents", "τ of sy
 
 def f1_table(items: Sequence[Item]) -> pd.DataFrame:
     """A row for each id and system, but for summaries that are references, and a column for each metric."""
-    rows = {}
+    rows: dict[tuple[str, str], np.ndarray] = {}
     for item in items:
         texts = {name: text for name, text in item.summaries.items() if text not in item.references}
         if texts and item.references:

@@ -211,7 +211,8 @@ def test_a_run_in_the_background_lowers_the_priority_of_all_its_threads():
         background._HEAD_START_SECONDS = 0
         background.give_way()
         [thread.join() for thread in threading.enumerate()[1:]]
-        print(os.getpriority(os.PRIO_PROCESS, 0))
+        print(os.getpriority(os.PRIO_PROCESS, 0), flush=True)
+        os._exit(0)  # on a busy computer, an orderly exit would now take long
     """
     for own_session, nice in ((True, 19), (False, os.nice(0))):  # never that of a terminal's other work
         assert (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -26,7 +27,7 @@ def outcomes(plan: Plan, records: Iterable[Numbered]) -> Iterator[Outcome]:
         if not isinstance(trial, Trial):
             yield Outcome(number=trial[0], id=trial[1].id, error=trial[1].error)
             continue
-        found = {}
+        found: dict[str, Any] = {}
         try:
             if not trial.error:
                 found = _scores(trial, plan) if plan.writes else {"values": _coverage(trial.subject, plan)}
@@ -36,7 +37,7 @@ def outcomes(plan: Plan, records: Iterable[Numbered]) -> Iterator[Outcome]:
         yield Outcome(number=trial.number, id=trial.record.id, error=trial.error, **found)
 
 
-def _scores(trial: Trial, plan: Plan) -> dict:
+def _scores(trial: Trial, plan: Plan) -> dict[str, Any]:
     batch, subject, columns = Batch(trial.summaries), trial.subject, [np.array(trial.words, float)[:, None]]
     if subject.references:
         columns.append(100 * rouge_of_batch(batch, subject.references).reshape(batch.size, -1))

@@ -195,7 +195,7 @@ class Explorer {
     const text = make("div");
     for (const paragraph of paragraphs) {
       text.append(typeof paragraph === "string"
-        ? make("p", { class: "aside" }, paragraph)
+        ? make("p", { class: paragraph.length > 200 ? "aside" : "aside heading" }, paragraph)
         : make("p", {}, ...paragraph.flatMap(([number, words]) => [
           (this.sentences[number] = make("span", { "data-sentence": number }, words)), " ",
         ])));

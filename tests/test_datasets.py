@@ -256,3 +256,17 @@ def test_any_table_can_be_a_sheet_of_systems(tmp_path, name):
     (record,) = read_dataset(path, sheet=True, name="upload")
     assert record == Record("1", ("It rose.",), (), {"mine": "Up."})
     assert record.place.endswith(" of upload")
+
+
+def test_a_workbooks_table_is_found_behind_its_notes_and_a_second_table_is_not_dropped(tmp_path):
+    notes, table = (
+        pandas.DataFrame({"Read me": ["See the data."]}),
+        pandas.DataFrame({"document": ["It rose."]}),
+    )
+    for name, sheets in {"one.xlsx": [notes, table], "two.xlsx": [table, notes, table]}.items():
+        with pandas.ExcelWriter(tmp_path / name) as book:
+            for number, sheet in enumerate(sheets):
+                sheet.to_excel(book, sheet_name=f"Tab {number}", index=False)
+    assert [record.documents for record in read_dataset(tmp_path / "one.xlsx")] == [("It rose.",)]
+    with pytest.raises(InputError, match='"Tab 0" and "Tab 2" both hold a table'):
+        list(read_dataset(tmp_path / "two.xlsx"))

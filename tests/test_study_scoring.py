@@ -10,7 +10,7 @@ from studies import SYSTEMS, finish, guessing, join, made_study
 
 import gistlab
 from gistlab.errors import InputError
-from gistlab.metrics.bootstrap import holm
+from gistlab.metrics.significance import holm
 from gistlab.study.answers import read_answers
 from gistlab.study.database import IN_MEMORY
 from gistlab.study.export import export

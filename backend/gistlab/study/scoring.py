@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from gistlab.errors import InputError
-from gistlab.metrics.bootstrap import holm
+from gistlab.metrics.significance import holm
 from gistlab.study.answers import Table, counted, item_columns, read_answers
 from gistlab.study.uncertainty import Ratios
 

@@ -50,6 +50,7 @@ FORMATS = {
     ".csv": Format("CSV", csv_rows, is_table=True),
     ".tsv": Format("CSV", csv_rows, is_table=True),
     ".xlsx": Format("Excel", excel_rows, is_table=True),
+    ".xlsm": Format("Excel", excel_rows, is_table=True),
     ".parquet": Format("Parquet", parquet_rows, is_table=True),
 }
 
@@ -61,6 +62,8 @@ def suffix_of(path: Path) -> str:
 
 def sheet_rows(path: Path, known: Collection[str], needed: Sequence[str]) -> Rows:
     """A table's rows. A file whose name is not that of a table is read as CSV."""
+    if suffix_of(path) in (".xls", ".ods", ".numbers"):
+        raise InputError("this kind of spreadsheet cannot be read, so save it as .xlsx or CSV.")
     named = FORMATS.get(suffix_of(path))
     with unpacking():
         yield from (named.rows if named and named.is_table else csv_rows)(path, Columns(known, needed))

@@ -2,11 +2,11 @@
 
 import csv
 import io
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gistlab.errors import InputError
 from gistlab.text.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, too_large_unpacked
@@ -35,9 +35,8 @@ def _check_header(header: list[str], columns: Columns) -> None:
 
 
 def excel_rows(path: Path, columns: Columns) -> Rows:
-    """The first sheet, with each formula's saved value."""
+    """The sheet whose header has most of the `known` names, with each formula's saved value."""
     import openpyxl
-    from openpyxl.utils.escape import unescape
 
     with open_bytes(path) as stream:
         if len(data := stream.read(MAX_UNPACKED_BYTES + 1)) > MAX_UNPACKED_BYTES:
@@ -46,15 +45,34 @@ def excel_rows(path: Path, columns: Columns) -> Rows:
         opening_archive(io.BytesIO(data), "it is damaged, has a password, or is not an Excel file."),
         closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
     ):
-        sheet = book.worksheets[0]
+        sheets = [_Sheet.of(sheet, columns) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        best = max(sheets, key=lambda sheet: sheet.known)
+        _check_header(best.header, columns)
+        if len(rivals := [f'"{sheet.title}"' for sheet in sheets if sheet.known == best.known]) > 1:
+            raise InputError(
+                f"its sheets {' and '.join(rivals[:2])} both hold a table, so join them or keep one."
+            )
+        for number, cells in best.rows:
+            yield from _under_header(f"row {number}", best.header, cells)
+
+
+class _Sheet(NamedTuple):
+    title: str
+    header: list[str]
+    known: int  # how many of its names are
+    rows: Iterator[tuple[int, list[str]]]  # under the header, with their numbers
+
+    @classmethod
+    def of(cls, sheet: Any, columns: Columns) -> "_Sheet":
+        from openpyxl.utils.escape import unescape
+
         sheet.reset_dimensions()  # Some programs state them wrongly, which would drop rows.
         rows = ([unescape(cell_text(value)) for value in row] for row in sheet.values)
         opening = list(islice(rows, _TITLE_LINES)) or [[]]
-        header = max(opening, key=lambda row: sum(field_name(cell) in columns.known for cell in row))
-        above, names = opening.index(header), [cell.strip() for cell in header]
-        _check_header(names, columns)
-        for number, cells in enumerate(chain(opening[above + 1 :], rows), above + 2):
-            yield from _under_header(f"row {number}", names, cells)
+        known = [sum(field_name(cell) in columns.known for cell in row) for row in opening]
+        above = known.index(max(known))
+        under = enumerate(chain(opening[above + 1 :], rows), above + 2)
+        return cls(sheet.title, [cell.strip() for cell in opening[above]], known[above], under)
 
 
 def _under_header(place: str, header: list[str], cells: list[str]) -> Rows:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gistlab.errors import InputError
 from gistlab.text.rows import (
     Columns,
     Rows,

@@ -5,7 +5,7 @@ import time
 from functools import partial
 
 import numpy as np
-from common import records, row
+from common import difference, heading, records, row
 from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
 from sumy.nlp.stemmers import Stemmer
 from sumy.summarizers.lex_rank import LexRankSummarizer
@@ -14,7 +14,6 @@ from sumy.utils import get_stop_words
 
 from gistlab.baselines.budget import best_that_fit
 from gistlab.baselines.rankers import lexrank, textrank
-from gistlab.experiments.statistics import Means
 from gistlab.metrics.batch import Batch, rouge_of_batch
 from gistlab.systems.subject import Subject
 from gistlab.text.ngrams import word_key
@@ -65,7 +64,7 @@ def main():
     given = parser.parse_args()
     subjects = [Subject(r.documents, r.references) for r in records(given.dataset, given.limit)]
     assert all(subject.sentences for subject in subjects) and stem("loaded")  # neither is timed
-    row(
+    heading(
         f"{len(subjects)} documents",
         "gistlab R-1 / R-2",
         "sumy",
@@ -78,13 +77,10 @@ def main():
         stem.cache_clear()
         word_key.cache_clear()
         (ours, seconds), (theirs, their_seconds) = (measure(r, subjects, given.budget) for r in rankers)
-        gaps = Means.of(ours - theirs)
         row(
             name,
             *(" / ".join(f"{mean:.2f}" for mean in scores.mean(0)) for scores in (ours, theirs)),
-            " / ".join(
-                f"{mean:+.2f} ± {high - mean:.2f}" for mean, high in zip(gaps.mean, gaps.high, strict=True)
-            ),
+            " / ".join(map(difference, ours.T, theirs.T)),
             seconds,
             their_seconds,
             their_seconds / seconds,

@@ -10,10 +10,9 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from common import records, row
+from common import heading, records, row, timed
 from rouge_score.rouge_scorer import RougeScorer
 
 from gistlab.experiments.runner import evaluate
@@ -22,12 +21,6 @@ from gistlab.settings import DEFAULT_MODEL
 
 GUIDANCES = ["predicted", "consensus", "none", "lead"]
 METRICS = ["rouge1", "rouge2", "rougeLsum"]
-
-
-def timed(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def main():
@@ -48,17 +41,19 @@ def main():
         evaluate(make_setup(**common, systems=systems[:1]), views)
         setup = make_setup(**common, systems=systems, budgets=parse_budgets([given.budgets]))
         times = {
-            "The command": timed(
-                lambda: subprocess.run([*command, "--out", cold], check=True, capture_output=True)
-            ),
-            "The run, with its libraries imported": timed(lambda: evaluate(setup, warm)),
+            "The command": timed(subprocess.run, [*command, "--out", cold], check=True, capture_output=True)[
+                1
+            ],
+            "The run, with its libraries imported": timed(evaluate, setup, warm)[1],
         }
         rows = [json.loads(line) for line in (cold / "summaries.jsonl").read_text().splitlines()]
     references = {record.id: record.references[0] for record in records(given.dataset, given.limit)}
     scorer, theirs, sample = RougeScorer(METRICS, use_stemmer=True), [], rows[:: given.every]
-    peer = timed(lambda: theirs.extend(scorer.score(references[r["id"]], r["summary"]) for r in sample))
+    peer = timed(lambda: theirs.extend(scorer.score(references[r["id"]], r["summary"]) for r in sample))[1]
     peer *= len(rows) / len(sample)
-    row(f"{len(rows):,} summaries", "Seconds", f"rouge-score's, scaled from {len(sample):,}", "Times as fast")
+    heading(
+        f"{len(rows):,} summaries", "Seconds", f"rouge-score's, scaled from {len(sample):,}", "Times as fast"
+    )
     for name, seconds in times.items():
         row(name, seconds, peer, peer / seconds)
     gap = max(abs(r[m] - 100 * t[m].fmeasure) for r, t in zip(sample, theirs, strict=True) for m in METRICS)

@@ -87,7 +87,7 @@ def without_a_model(page):
             study = simulated_study(database_url(), answers)
             start = time.perf_counter()
             page.goto(at(link, "studies", f"study={study}"))
-            page.locator(".js-plotly-plot").first.wait_for(timeout=120_000)
+            page.locator(".results[aria-label=Scores]").first.wait_for(timeout=120_000)
             row(
                 f"Results of {answers:,} simulated answers",
                 time.perf_counter() - start,

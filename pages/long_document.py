@@ -122,8 +122,10 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
     notes = remember("notes", (reading, used), lambda: caveats(used, reading))
     explorer(analysis, wishes, marks, origin, notes + script_notes([reference]))
 
-    with st.expander("Views: what the model wrote about each sample of sentences"):
-        list_views(advice)
+    label = "Views: what the model wrote about each sample of sentences"
+    with (shown := st.expander(label, key="views shown", on_change="rerun")):
+        if shown.open:  # redrawing them takes processor time from the model
+            list_views(advice)
         busy = not views or is_writing_views()
         st.button("Write more views", on_click=more_views, disabled=busy or options.rounds >= most_rounds())
 

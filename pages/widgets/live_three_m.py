@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -14,7 +15,7 @@ from gistlab.three_m.stored import locate
 from gistlab.three_m.summary import describe
 from gistlab.three_m.writing import Writing, write_on_texts
 from pages.widgets.common import component, remember, show_problem
-from pages.widgets.model_jobs import Slot, model_version
+from pages.widgets.model_jobs import POLL_SECONDS, Slot, model_version
 
 _SLOT = "3M summary"
 _STREAM_SECONDS = 0.3
@@ -45,8 +46,8 @@ def live_writings(
                 shown = latest[main] = job.value or Writing()
                 slot.show(
                     lambda now, main=main: _progress(now or Writing(), main, budget),  # type: ignore[misc]
-                    outdated=lambda now, shown=shown: alone and _length(now) != _length(shown),  # type: ignore[misc]
-                    every=_STREAM_SECONDS,
+                    outdated=partial(_outdated, shown, alone),
+                    every=_STREAM_SECONDS if _is_read(shown) else POLL_SECONDS,
                 )
                 break
             kept[main, budget] = job.value
@@ -62,7 +63,7 @@ def give_up_writing() -> None:
 def insides(cluster: Cluster, writing: Writing | None) -> None:
     """Of the main document's summary, word by word while it is being written."""
     slot = Slot.named(_SLOT)
-    live = slot.active and writing is not None and not writing.done
+    live = slot.active and writing is not None and _is_read(writing) and not writing.done
 
     @st.fragment(run_every=_STREAM_SECONDS if live else None)
     def draw() -> None:
@@ -85,6 +86,15 @@ def _version(options: ClusterOptions) -> str | None:
         return None
     version = model_version(backbone, "model")
     return version and f"{version} {trained}"
+
+
+def _is_read(writing: Writing | None) -> bool:
+    return writing is not None and writing.share_read == 1
+
+
+def _outdated(shown: Writing, alone: bool, now: Writing | None) -> bool:
+    """Once the documents are read, the page starts to stream. 3M's own summary follows every word."""
+    return _is_read(now) != _is_read(shown) or (alone and _length(now) != _length(shown))
 
 
 def _length(writing: Writing | None) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from gistlab.errors import GistlabError
 from pages.widgets.access import is_researcher
 from pages.widgets.common import show_problem
 
-_POLL_SECONDS = 0.5
+POLL_SECONDS = 1.0  # each poll takes processor time from the model, in the browser as well
 
 
 @st.cache_resource(show_spinner=False)
@@ -62,7 +62,7 @@ class Slot:
         self,
         describe: Callable[[Any], tuple[float, str]],
         outdated: Callable[[Any], bool] = lambda _: False,
-        every: float = _POLL_SECONDS,
+        every: float = POLL_SECONDS,
     ) -> None:
         """Draw the progress, or why there is none. The page reruns at the end, or when `outdated`."""
         job = self.job

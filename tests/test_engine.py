@@ -18,7 +18,6 @@ from transformers import (
 from gistlab.engine.attention import attention
 from gistlab.engine.decode import decode
 from gistlab.engine.device import choose_placement
-from gistlab.engine.lanes import in_lanes
 from gistlab.engine.model import Decoding, Model, load_model
 from gistlab.engine.network import Network
 from gistlab.engine.search import Beam, Greedy, Rules
@@ -219,9 +218,9 @@ def passages(article):
 def test_the_real_models_tokens_equal_those_of_generate_in_fewer_passes(backbone, fp32, passages):
     ours, theirs = Model(DEFAULT_MODEL), AutoModelForSeq2SeqLM.from_pretrained(backbone)
     sources = ours.encode(passages)
-    greedy, _ = written(ours.network, sources, 1, 64)
+    greedy, passes = written(ours.network, sources, 1, 64)
     assert greedy == generated(theirs, sources, 1, 64)
-    assert written(ours.network, sources[:1], 1, 64)[1] < 0.7 * len(greedy[0])
+    assert passes < 0.7 * max(map(len, greedy))
     assert written(ours.network, sources[:1], 4, 64)[0] == generated(theirs, sources[:1], 4, 64)
 
 
@@ -340,13 +339,3 @@ def test_attention_by_plain_bf16_products_is_the_fused_kernels(tokens):
     bias = (torch.arange(tokens) < torch.tensor([tokens, 2])[:, None, None, None]).bfloat16().log()
     exact = attention(query.float(), key.float(), value.float(), bias.float())
     torch.testing.assert_close(attention(query, key, value, bias).float(), exact, atol=0.03, rtol=0)
-
-
-def test_lanes_share_the_threads_stop_when_closed_pass_on_errors_and_give_the_threads_back():
-    threads, steps = torch.get_num_threads(), count()
-    stream = in_lanes([(torch.get_num_threads() for _ in steps) for _ in range(2)])
-    assert {next(stream) for _ in range(6)} == {max(1, threads // 2)}
-    stream.close()
-    assert next(steps) <= 8 and torch.get_num_threads() == threads
-    with pytest.raises(ZeroDivisionError):
-        list(in_lanes([iter([1, 2]), (1 / n for n in (1, 0))]))

@@ -11,14 +11,12 @@ from gistlab.engine.bart import Bart, ReadAhead
 from gistlab.engine.decode import Step, decode
 from gistlab.engine.device import Placement, choose_placement
 from gistlab.engine.graphs import bucket
-from gistlab.engine.lanes import in_lanes
 from gistlab.engine.search import Rules
 from gistlab.engine.weights import Weights
 from gistlab.errors import ModelError
 
 # On a processor, a larger batch only takes more memory and delays the first view.
 _BATCH_SIZES, _OTHER_BATCH_SIZE = {"cpu": 6, "cuda": 64}, 20
-_LANES = 2  # each reads all the weights at every step, so more would cost memory traffic
 # Generation settings that the decode loop does not know, each with the value that switches it off.
 _OTHER_SETTINGS = {
     "repetition_penalty": 1.0,
@@ -71,13 +69,9 @@ class Network:
 
     def _write_batch(self, sources: list[list[int]], beams: int, new_tokens: int) -> Iterator[list[Step]]:
         if bart := self.bart:
-            rules, device = self._rules(beams, new_tokens), bart.placement.device.type
-            if bart.caches.static or device == "cuda":
-                yield from decode(ReadAhead(bart, sources), sources, rules)
-            elif device == "cpu" and min(len(sources), torch.get_num_threads()) >= _LANES:
-                yield from in_lanes([_lane(bart, sources, rules, lane) for lane in range(_LANES)])
-            else:
-                yield from decode(bart, sources, rules)
+            together = bart.caches.static or bart.placement.device.type == "cuda"
+            decoder = ReadAhead(bart, sources) if together else bart
+            yield from decode(decoder, sources, self._rules(beams, new_tokens))
         elif model := self.other:
             for index, source in enumerate(sources):
                 ids = torch.tensor([source], device=model.device)
@@ -98,11 +92,6 @@ class Network:
             length_penalty=1.0 if settings.length_penalty is None else settings.length_penalty,
             early_stopping=bool(settings.early_stopping),
         )
-
-
-def _lane(bart: Bart, sources: list[list[int]], rules: Rules, lane: int) -> Iterator[list[Step]]:
-    for steps in decode(bart, sources[lane::_LANES], rules):
-        yield [step._replace(source=step.source * _LANES + lane) for step in steps]
 
 
 def _load_other(folder: Path, placement: Placement) -> Any:

@@ -28,7 +28,7 @@ PARTS = {
     "interfaces": ("interfaces.py", {}),
     "pages": ("page_speed.py", {}),
     "experiments": ("experiment_speed.py", {}),
-    "baselines": ("experiment_baselines.py long/pubmed_test 205 --limit 20", {}),
+    "baselines": ("experiment_baselines.py long/pubmed_test 205", {}),
 }
 PEERS = ("torch", "transformers", "ctranslate2", "rouge-score", "sumy")
 

@@ -3,8 +3,10 @@
 import os
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
 
 from gistlab.text.datasets import read_dataset
@@ -61,32 +63,43 @@ def peak_gigabytes(*processes):
 
 
 def ctranslate(model, workers=1):
-    """CTranslate2 in int8, as a function from the model's tokens to those that it writes."""
-    import ctranslate2
-    import platformdirs
+    """CTranslate2 in int8, as a function from the model's tokens to those that it writes.
+
+    It has a process of its own: in one that holds both its threads and torch's, torch is slower by half.
+    """
     import torch
 
-    folder = platformdirs.user_cache_path("gistlab") / f"ctranslate2-{model.folder.name}"
-    if not (folder / "config.json").exists():
-        converter = ctranslate2.converters.TransformersConverter(str(model.folder))
-        converter.convert(str(folder), quantization="int8", force=True)
-    translator = ctranslate2.Translator(
-        str(folder),
-        compute_type="int8",
-        inter_threads=workers,
-        intra_threads=torch.get_num_threads() // workers,
-    )
+    process = ProcessPoolExecutor(1, get_context("spawn"))
+    settings = model.folder, workers, torch.get_num_threads() // workers
 
     def write(sources, **options):
-        results = translator.translate_batch(
-            [model.tokenizer.convert_ids_to_tokens(source) for source in sources],
-            target_prefix=[["<s>"]] * len(sources),  # without it, BART writes nonsense
-            max_batch_size=-(-len(sources) // workers),
-            **options,
-        )
-        return [model.tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
+        tokens = [model.tokenizer.convert_ids_to_tokens(source) for source in sources]
+        options |= {
+            "target_prefix": [["<s>"]] * len(sources),  # without it, BART writes nonsense
+            "max_batch_size": -(-len(sources) // workers),
+        }
+        written = process.submit(_translate, settings, tokens, options).result()
+        return [model.tokenizer.convert_tokens_to_ids(output) for output in written]
 
     return write
+
+
+def _translate(settings, tokens, options):
+    return [result.hypotheses[0] for result in _translator(*settings).translate_batch(tokens, **options)]
+
+
+@cache
+def _translator(checkpoint, workers, threads):
+    import ctranslate2
+    import platformdirs
+
+    folder = platformdirs.user_cache_path("gistlab") / f"ctranslate2-{checkpoint.name}"
+    if not (folder / "config.json").exists():
+        converter = ctranslate2.converters.TransformersConverter(str(checkpoint))
+        converter.convert(str(folder), quantization="int8", force=True)
+    return ctranslate2.Translator(
+        str(folder), compute_type="int8", inter_threads=workers, intra_threads=threads
+    )
 
 
 def difference(ours, theirs):

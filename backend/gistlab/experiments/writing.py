@@ -12,7 +12,7 @@ from gistlab.factorsum.views import ROUND_VIEWS, with_views_ahead
 from gistlab.systems.names import Named, parse_system
 from gistlab.systems.subject import Subject
 from gistlab.text.datasets import BadRecord, Record
-from gistlab.text.sentences import split_written
+from gistlab.text.sentences import as_lines
 from gistlab.text.words import count_words
 
 _MODELS_KEPT = 2  # by `load_model`
@@ -98,9 +98,7 @@ def _write(trial: Trial, plan: Plan, name: str, named: Named | None) -> None:
         budgets = [cell.budget or 0 for cell in plan.cells if cell.system == name]
         texts = [write(min(b, subject.default_budget) if plan.default_budget else b) for b in budgets]
     else:
-        # ROUGE-Lsum reads lines, so a paragraph would lose to gistlab's own summaries by its form.
-        text = subject.advice(name).strip()
-        texts = [text if "\n" in text else "\n".join(split_written(text))]
+        texts = [as_lines(subject.advice(name).strip())]
     trial.summaries += texts
     if not named or named.settings.paper:  # whose text stays as it was written
         texts = [" ".join(map(subject.like_source, text.split("\n"))) for text in texts]

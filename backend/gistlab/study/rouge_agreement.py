@@ -8,7 +8,7 @@ import pandas as pd
 from gistlab.metrics.batch import METRICS, Batch, rouge_of_batch
 from gistlab.study.definition import Item
 from gistlab.study.scoring import Judgements, by_criterion
-from gistlab.text.sentences import split_written
+from gistlab.text.sentences import as_lines
 
 _LABELS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeLsum": "ROUGE-Lsum"}
 _COLUMNS = ["criterion", "metric", "τ within documents", "documents", "τ of systems"]
@@ -20,7 +20,7 @@ def f1_table(items: Sequence[Item]) -> pd.DataFrame:
     for item in items:
         texts = {name: text for name, text in item.summaries.items() if text not in item.references}
         if texts and item.references:
-            scores = rouge_of_batch(Batch([_lined(text) for text in texts.values()]), item.references)
+            scores = rouge_of_batch(Batch([as_lines(text) for text in texts.values()]), item.references)
             rows |= {(item.id, name): f1 for name, f1 in zip(texts, scores[..., 2], strict=True)}
     index = pd.MultiIndex.from_tuples(rows, names=["id", "system"])
     return pd.DataFrame(list(rows.values()), index, METRICS)
@@ -47,8 +47,3 @@ def _tau(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     a, b = (np.nan_to_num(np.sign(values[:, :, None] - values[:, None, :])) for values in (one, other))
     with np.errstate(invalid="ignore"):
         return (a * b).sum((1, 2)) / np.sqrt((a * a).sum((1, 2)) * (b * b).sum((1, 2)))
-
-
-def _lined(text: str) -> str:
-    """As in an experiment: a summary of one line is divided, and references are left as given."""
-    return text if "\n" in text.strip() else "\n".join(split_written(text))

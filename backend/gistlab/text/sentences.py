@@ -91,6 +91,11 @@ def _tokenized_spans(text: str) -> Iterator[Span]:
     yield start, len(text)
 
 
+def as_lines(summary: str) -> str:
+    """ROUGE-Lsum reads lines, so a summary of one line is divided, or it would lose by its form."""
+    return summary if "\n" in summary.strip() else "\n".join(split_written(summary))
+
+
 def _prose_spans(text: str) -> list[Span]:
     spans: list[Span] = []
     foreign = not is_english(text)

@@ -27,7 +27,7 @@ def until(condition):
 
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
-    """The tests never touch the user's own cache, token or studies."""
+    """The tests never touch the user's own cache, token or studies. Commands buffer as usual."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GISTLAB_HOME", str(folder := tmp_path_factory.mktemp("home")))
         for name in (
@@ -36,6 +36,7 @@ def home(tmp_path_factory):
             "GISTLAB_PUBLIC_DEMO",
             "GISTLAB_PUBLIC_URL",
             "GISTLAB_DATABASE_URL",
+            "PYTHONUNBUFFERED",
         ):
             patch.delenv(name, raising=False)
         yield folder

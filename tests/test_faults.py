@@ -104,11 +104,14 @@ def test_those_who_start_together_get_one_private_token(tmp_path, monkeypatch):
 
 
 @posix_only
-def test_a_closed_pipe_ends_a_command_in_silence(start, records):
-    process = start("summarize", records, "--model", "none")
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_closed_pipe_ends_a_command_in_silence(start, records, form):
+    process = start("summarize", records, "--model", "none", *form)
     process.stdout.readline()
     process.stdout.close()
-    assert (process.stderr.read(), process.wait()) == ("", 141)
+    # As text, each record that was written before the pipe closed has its scores on standard error.
+    said = [line for line in process.stderr if form or not line.startswith("rouge1 ")]
+    assert (said, process.wait()) == ([], 141)
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

@@ -14,7 +14,8 @@ from sumy.utils import get_stop_words
 
 from gistlab.baselines.budget import best_that_fit
 from gistlab.baselines.rankers import lexrank, textrank
-from gistlab.metrics.batch import Batch, rouge_of_batch
+from gistlab.metrics.batch import Batch
+from gistlab.metrics.rouge import rouge_of_batch
 from gistlab.systems.subject import Subject
 from gistlab.text.ngrams import word_key
 from gistlab.text.stems import stem

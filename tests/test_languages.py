@@ -6,7 +6,8 @@ import pytest
 from languages import STORIES, story
 
 import gistlab
-from gistlab.metrics.batch import Batch, rouge_of_batch
+from gistlab.metrics.batch import Batch
+from gistlab.metrics.rouge import rouge_of_batch
 from gistlab.text.document import parse_document
 from gistlab.text.files import read_document
 from gistlab.text.words import count_words, is_english, plain_words

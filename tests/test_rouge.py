@@ -8,8 +8,8 @@ from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
 
 import gistlab
-from gistlab.metrics.batch import Batch, rouge_of_batch
-from gistlab.metrics.rouge import tokenize
+from gistlab.metrics.batch import Batch
+from gistlab.metrics.rouge import rouge_of_batch, tokenize
 
 AUTHORITY = RougeScorer(["rouge1", "rouge2", "rougeLsum"], use_stemmer=True)
 LATIN = st.characters(max_codepoint=0x24F) | st.characters(categories=["N", "P", "S", "Z"])

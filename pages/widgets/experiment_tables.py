@@ -15,7 +15,7 @@ from gistlab.experiments.plot import pictures
 from gistlab.experiments.statistics import LENGTH_TOLERANCE, comparisons
 from gistlab.experiments.store import Run
 from gistlab.experiments.tables import caption, comparison_table, headline_measures, score_table
-from gistlab.metrics.batch import METRICS
+from gistlab.metrics.rouge import METRICS
 from gistlab.metrics.traits import TRAITS
 from gistlab.study.definition import MAX_ITEMS
 from gistlab.tables import Table, as_html, as_latex

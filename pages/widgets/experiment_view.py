@@ -16,7 +16,7 @@ from gistlab.experiments.statistics import results_table
 from gistlab.experiments.status import Status, cancel, is_cancelled, read_status
 from gistlab.experiments.store import PLAN, Run, runs_in
 from gistlab.experiments.tables import headline_measures, matrix_table
-from gistlab.metrics.batch import METRICS
+from gistlab.metrics.rouge import METRICS
 from pages.widgets.common import remember, show_problem
 from pages.widgets.experiment_chart import chart
 from pages.widgets.experiment_documents import choose_cell, documents

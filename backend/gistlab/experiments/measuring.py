@@ -13,8 +13,8 @@ from gistlab.experiments.plan import ROUGE, Plan
 from gistlab.experiments.store import Outcome
 from gistlab.experiments.writing import Numbered, Trial, systems_of, trials
 from gistlab.factorsum.views import sample_views
-from gistlab.metrics.batch import Batch, rouge_of_batch
-from gistlab.metrics.rouge import oracle_sentence
+from gistlab.metrics.batch import Batch
+from gistlab.metrics.rouge import oracle_sentence, rouge_of_batch
 from gistlab.metrics.traits import traits_of_batch
 from gistlab.systems.subject import Subject
 from gistlab.text.sentences import split_sentences

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from gistlab.metrics.batch import METRICS
+from gistlab.metrics.rouge import METRICS
 from gistlab.metrics.traits import TRAITS
 
 FORMAT = 1

@@ -9,7 +9,7 @@ from scipy.special import stdtr, stdtrit
 
 from gistlab.errors import InputError
 from gistlab.experiments.store import Run
-from gistlab.metrics.batch import METRICS
+from gistlab.metrics.rouge import METRICS
 from gistlab.metrics.significance import holm
 
 LENGTH_TOLERANCE = 0.05  # how far beyond its ends a curve still counts as being of the same length

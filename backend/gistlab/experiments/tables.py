@@ -8,7 +8,7 @@ import pandas as pd
 from gistlab.experiments.plan import LABELS, Plan
 from gistlab.experiments.statistics import results_table, with_reference
 from gistlab.experiments.store import Run
-from gistlab.metrics.batch import METRICS
+from gistlab.metrics.rouge import METRICS
 from gistlab.metrics.traits import TRAITS
 from gistlab.tables import Table, figure, interval, p_text
 

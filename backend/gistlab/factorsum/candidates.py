@@ -8,6 +8,7 @@ import numpy as np
 from gistlab.factorsum.source import Source
 from gistlab.factorsum.views import View
 from gistlab.metrics.support import nearest, supports
+from gistlab.text.ngrams import Ngrams
 from gistlab.text.prose import (
     capitalized,
     in_longer_quotation,
@@ -76,6 +77,6 @@ def paper_candidates(source: Source, views: Sequence[View]) -> list[Candidate]:
 def _traced(source: Source, views: Sequence[View]) -> Iterator[tuple[str, int]]:
     """Each sentence of the summary views, with the nearest of the sentences that the model was given."""
     for view in views:
-        given = [source.sentences[i] for i in view.sentences]
-        for written in split_written(view.text):
-            yield written, view.sentences[nearest(written, given)]
+        written, given = split_written(view.text), [source.sentences[i] for i in view.sentences]
+        for text, place in zip(written, nearest(Ngrams.of(written), Ngrams.of(given)), strict=True):
+            yield text, view.sentences[place]

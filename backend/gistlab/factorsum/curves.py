@@ -1,10 +1,12 @@
 """Every guidance's summary at every budget, all scored by one yardstick."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from gistlab.factorsum.analysis import Analysis, Wishes
 from gistlab.factorsum.combiner import Chooser
@@ -12,12 +14,14 @@ from gistlab.factorsum.features import Floats
 from gistlab.factorsum.guidance import GUIDANCES
 from gistlab.factorsum.pool import Pool
 from gistlab.factorsum.predictor import TYPICAL_LENGTH, USES
-from gistlab.metrics.rouge import Score, Scorer
-from gistlab.text.ngrams import Keys, is_bigram
+from gistlab.metrics.batch import flat
+from gistlab.metrics.rouge import from_overlap, unigram_and_bigram_f1
+from gistlab.text.ngrams import Ints, Keys, is_bigram
 
 _STEP, _SMALLEST, _LARGEST = 10, 20, 600
 
-Yardstick = Callable[[tuple[int, ...]], tuple[float, float]]  # from candidates to ROUGE-1 and ROUGE-2 F1
+Choices = Sequence[tuple[int, ...]]  # summaries, as the pool's candidates
+Yardstick = Callable[[Choices], NDArray[np.float64]]  # each one's ROUGE-1 and ROUGE-2 F1
 
 
 @dataclass(frozen=True)
@@ -35,46 +39,37 @@ def budget_grid(source_words: int, including: int) -> list[int]:
 
 
 def curves(analysis: Analysis, wishes: Wishes, budgets: Sequence[int]) -> dict[str, list[Point]]:
-    """A line for each guidance whose text is known. Without a reference, the scores are estimates."""
-    reading, pool, reference = analysis.reading, analysis.pool, wishes.texts.reference
-    score = cache(
-        measured(pool, reference)
-        if reference
-        else expected(pool, reading.source.keys, reading.predicted, TYPICAL_LENGTH)
-    )
-    lines = {}
-    for name, guidance in GUIDANCES.items():
-        if choose := analysis.chooser(guidance, wishes):
-            lines[name] = line(choose, score, budgets)
-    return lines
+    """A line for each guidance whose text is known."""
+    choosers = {name: choose for name, g in GUIDANCES.items() if (choose := analysis.chooser(g, wishes))}
+    keys, predicted = analysis.source.keys, analysis.reading.predicted
+    score = yardstick(analysis.pool, wishes.texts.reference, keys, predicted, TYPICAL_LENGTH)
+    return dict(zip(choosers, lines(choosers.values(), score, budgets), strict=True))
 
 
-def line(choose: Chooser, score: Yardstick, budgets: Sequence[int]) -> list[Point]:
-    choices = [tuple(choose(budget)) for budget in budgets]
-    return [Point(chosen, *score(chosen)) for chosen in choices]
+def lines(choosers: Iterable[Chooser], score: Yardstick, budgets: Sequence[int]) -> list[list[Point]]:
+    choices = [[tuple(choose(budget)) for budget in budgets] for choose in choosers]
+    distinct = list(set(chain(*choices)))
+    points = {c: Point(c, *scores) for c, scores in zip(distinct, score(distinct).tolist(), strict=True)}
+    return [[points[chosen] for chosen in line] for line in choices]
 
 
-def measured(pool: Pool, reference: str) -> Yardstick:
-    rouge1, rouge2 = Scorer("rouge1", reference), Scorer("rouge2", reference)
+def yardstick(pool: Pool, reference: str | None, keys: Keys, predicted: Floats, length: int) -> Yardstick:
+    """Without a reference, the F1 that the predictor expects against one of this length."""
 
-    def score(chosen: tuple[int, ...]) -> tuple[float, float]:
-        summary = "\n".join(pool.candidates[c].text for c in chosen)
-        return rouge1(summary).f1, rouge2(summary).f1
+    def measured(choices: Choices) -> NDArray[np.float64]:
+        summaries = ["\n".join(pool.candidates[c].text for c in chosen) for chosen in choices]
+        return unigram_and_bigram_f1(summaries, reference or "")
 
-    return score
+    def expected(choices: Choices) -> NDArray[np.float64]:
+        chosen, sizes = flat(choices)
+        members = _ones(np.repeat(np.arange(len(choices)), sizes), chosen, len(choices), len(pool.words))
+        uses = (members @ _ones(pool.owner, pool.row, len(pool.words), len(pool.keys))).tocoo()
+        gained = pool.place(keys, predicted).cumsum(1)[uses.col, np.minimum(uses.data, USES) - 1]
+        overlap = np.bincount(2 * uses.row + is_bigram(pool.keys)[uses.col], gained, 2 * len(choices))
+        return from_overlap(overlap.reshape(-1, 2), (members @ pool.tokens)[:, None], length)[..., 2]
+
+    return measured if reference else expected
 
 
-def expected(pool: Pool, keys: Keys, predicted: Floats, length: int) -> Yardstick:
-    """The F1 that the predictor expects against a reference of this length."""
-    overlap, order = pool.place(keys, predicted).cumsum(1), is_bigram(pool.keys)
-    rows_of = cache(pool.rows_of)
-
-    def score(chosen: tuple[int, ...]) -> tuple[float, float]:
-        if not chosen:
-            return 0.0, 0.0
-        rows, uses = np.unique(np.concatenate([rows_of(c) for c in chosen]), return_counts=True)
-        unigrams, bigrams = np.bincount(order[rows], overlap[rows, np.minimum(uses, USES) - 1], 2).tolist()
-        tokens = int(pool.tokens[list(chosen)].sum())
-        return Score.of(unigrams, tokens, length).f1, Score.of(bigrams, tokens, length).f1
-
-    return score
+def _ones(rows: Ints, columns: Ints, *shape: int) -> csr_array:
+    return csr_array((np.ones(len(rows), np.intp), (rows, columns)), shape=shape)

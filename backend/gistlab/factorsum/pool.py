@@ -7,7 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from gistlab.factorsum.candidates import Candidate
 from gistlab.factorsum.features import Floats
-from gistlab.text.ngrams import Ints, Keys, Ngrams, find
+from gistlab.text.ngrams import Keys, Ngrams, find
 from gistlab.text.words import count_words, plain_words
 
 _REDUNDANCY_THRESHOLD = 0.4  # t
@@ -54,10 +54,6 @@ class Pool:
         """One that is no longer offered gives way to another from the same source sentence."""
         alike = (np.flatnonzero(self.sentence == candidate.sentence) for candidate in wanted)
         return [self.index.get(c, int(ids[0])) for c, ids in zip(wanted, alike, strict=True) if len(ids)]
-
-    def rows_of(self, candidate: int) -> Ints:
-        start, end = self.owner.searchsorted([candidate, candidate + 1])
-        return self.row[start:end]
 
     def redundant(self, one: int, other: int) -> bool:
         if (known := self._repeats.get((one, other))) is None:

@@ -4,21 +4,26 @@ Those see only digits and the letters a to z. Against a reference in another scr
 """
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from gistlab.errors import InputError
+from gistlab.metrics.batch import Batch, flat
+from gistlab.metrics.subsequence import Tokens, common_places
 from gistlab.text.limits import MAX_WORD_PAIRS
+from gistlab.text.ngrams import Ints
 from gistlab.text.stems import stem
 from gistlab.text.words import count_words, in_other_script, terms
 
-Tokens = Sequence[str]
-
 _TOKEN = re.compile("[a-z0-9]+")
-LONGEST_SKIP = 4
+_LONGEST_SKIP = 4
+
+Units = tuple[Ints, Ints]  # a key for each use of a unit, zero if the reference lacks a token; and its text
 
 
 @dataclass(frozen=True)
@@ -27,13 +32,6 @@ class Score:
     recall: float
     f1: float
 
-    @classmethod
-    def of(cls, overlap: float, summary_size: float, reference_size: float) -> "Score":
-        if not overlap:
-            return cls(0.0, 0.0, 0.0)
-        precision, recall = overlap / summary_size, overlap / reference_size
-        return cls(precision, recall, 2 * precision * recall / (precision + recall))
-
 
 @dataclass(frozen=True)
 class Rouge:
@@ -41,6 +39,9 @@ class Rouge:
     rouge2: Score
     rougeLsum: Score
     rougeSU4: Score
+
+
+METRICS = tuple(field.name for field in fields(Rouge))
 
 
 def rouge(summary: str, reference: str | Sequence[str]) -> Rouge:
@@ -52,33 +53,35 @@ def rouge(summary: str, reference: str | Sequence[str]) -> Rouge:
         raise InputError(
             f"The summary's words times the reference's are more than ROUGE's limit of {MAX_WORD_PAIRS:,}."
         )
-    return Rouge(*(Scorer(metric, reference)(summary) for metric in _UNITS))
+    scores = rouge_of_batch(Batch([summary]), [str(text) for text in texts[1:]])
+    return Rouge(*(Score(*score) for score in scores[0].tolist()))
 
 
-class Scorer:
-    """One metric against fixed references, which are counted once for any number of summaries."""
+def rouge_of_batch(
+    summaries: Batch, references: Sequence[str], metrics: Sequence[str] = METRICS
+) -> NDArray[np.float64]:
+    """[summary, metric, precision recall F1]. Of several references, each metric takes its best."""
+    any_script = any(map(in_other_script, references))
+    comparisons = (_Comparison(summaries, reference, any_script) for reference in references)
+    scores = np.array([np.stack([one.score(metric) for metric in metrics], 1) for one in comparisons])
+    return np.take_along_axis(scores, scores[..., 2:].argmax(0)[None], 0)[0]
 
-    def __init__(self, metric: str, references: str | Sequence[str]) -> None:
-        self.metric = metric
-        texts = [references] if isinstance(references, str) else references
-        self.any_script = any(map(in_other_script, texts))
-        self.references = [(lines, self._count(lines)) for lines in map(self._lines, texts)]
 
-    def __call__(self, summary: str) -> Score:
-        lines = self._lines(summary)
-        units = self._count(lines)
-        scores = []
-        for reference_lines, reference_units in self.references:
-            wanted = _union_lcs(reference_lines, lines) if self.metric == "rougeLsum" else reference_units
-            overlap = sum(min(units[unit], wanted[unit]) for unit in units.keys() & wanted.keys())
-            scores.append(Score.of(overlap, units.total(), reference_units.total()))
-        return max(scores, key=lambda score: score.f1)
+def unigram_and_bigram_f1(summaries: Sequence[str], reference: str) -> NDArray[np.float64]:
+    """[summary, ROUGE-1 ROUGE-2]"""
+    return rouge_of_batch(Batch(summaries), [reference], METRICS[:2])[..., 2]
 
-    def _lines(self, text: str) -> list[Tokens]:
-        return [tokenize(line, self.any_script) for line in text.split("\n")]
 
-    def _count(self, lines: list[Tokens]) -> Counter:
-        return _UNITS[self.metric](list(chain.from_iterable(lines)))
+def oracle_sentence(sentence: str, among: Sequence[str]) -> int:
+    """Which of the sentences has the highest ROUGE-1 + ROUGE-2 F1 with this one."""
+    return int(unigram_and_bigram_f1(among, sentence).sum(1).argmax())
+
+
+def from_overlap(overlap: NDArray, sizes: ArrayLike, reference_size: int) -> NDArray[np.float64]:
+    """Precision, recall and F1, along a new last axis."""
+    precision, recall = overlap / np.maximum(sizes, 1), overlap / max(reference_size, 1)
+    f1 = 2 * precision * recall / np.where(overlap, precision + recall, 1)
+    return np.stack([precision, recall, f1], -1)
 
 
 def script_notes(references: Sequence[str], summary: str = "") -> list[str]:
@@ -93,64 +96,59 @@ def script_notes(references: Sequence[str], summary: str = "") -> list[str]:
     return []
 
 
-def oracle_sentence(sentence: str, among: Sequence[str]) -> int:
-    """Which of the sentences has the highest ROUGE-1 + ROUGE-2 F1 with this one."""
-    scorers = Scorer("rouge1", sentence), Scorer("rouge2", sentence)
-    return max(range(len(among)), key=lambda i: sum(score(among[i]).f1 for score in scorers))
-
-
 @lru_cache(maxsize=4096)  # a curve's summaries are made of the same few sentences
 def tokenize(line: str, any_script: bool = False) -> Tokens:
     return tuple(terms(line) if any_script else map(stem, _TOKEN.findall(line.lower())))
 
 
-def _skip_bigrams_and_unigrams(tokens: Tokens) -> Counter:
-    # ROUGE-1.5.5 counts a unigram only where a skip-bigram starts, and so never the last word.
-    pairs = (zip(tokens, tokens[gap:], strict=False) for gap in range(1, LONGEST_SKIP + 2))
-    return Counter(chain(tokens[:-1], *pairs))
+class _Comparison:
+    """Summaries against one reference. Its tokens are numbered from 1, and any other token is 0."""
 
+    def __init__(self, summaries: Batch, reference: str, any_script: bool) -> None:
+        self.summaries = summaries
+        self.lines = [tokenize(line, any_script) for line in reference.split("\n")]
+        self.written = [tokenize(line, any_script) for line in summaries.lines]
+        numbers: dict[str, int] = {}
+        self.wanted = np.array([numbers.setdefault(t, len(numbers) + 1) for t in chain(*self.lines)], np.intp)
+        self.used = summaries.spread(*flat([[numbers.get(t, 0) for t in line] for line in self.written]))
+        self.base = len(numbers) + 1
 
-_UNITS: dict[str, Callable[[Tokens], Counter]] = {
-    "rouge1": Counter,
-    "rouge2": lambda tokens: Counter(pairwise(tokens)),
-    "rougeLsum": Counter,
-    "rougeSU4": _skip_bigrams_and_unigrams,
-}
+    def score(self, metric: str) -> NDArray[np.float64]:
+        keys, text = self._units(metric, *self.used)
+        wanted, _ = self._units(metric, self.wanted, np.zeros_like(self.wanted))
+        distinct, most = np.unique(wanted, return_counts=True)
+        if metric == "rougeLsum":
+            most = self._counts(*self._union_lcs(), distinct)
+        overlap = np.minimum(self._counts(keys, text, distinct), most).sum(1)
+        return from_overlap(overlap, np.bincount(text, minlength=self.summaries.size), len(wanted))
 
+    def _units(self, metric: str, tokens: Ints, text: Ints) -> Units:
+        def pairs(gap: int) -> Units:
+            first = np.flatnonzero(text[:-gap] == text[gap:])
+            one, other = tokens[first], tokens[first + gap]
+            return (one * self.base + other) * (one * other > 0), text[first]
 
-def _union_lcs(reference: list[Tokens], summary: list[Tokens]) -> Counter:
-    """The reference's tokens that lie on a longest common subsequence with some summary sentence."""
-    return Counter(line[i] for line in reference for i in set(chain(*common_places(line, summary))))
+        if metric == "rouge2":
+            return pairs(1)
+        if metric == "rougeSU4":
+            # ROUGE-1.5.5 counts a unigram only where a skip-bigram starts, and so never the last word.
+            starts = np.flatnonzero(text[:-1] == text[1:])
+            parts = [(tokens[starts], text[starts]), *map(pairs, range(1, _LONGEST_SKIP + 2))]
+            return np.concatenate([keys for keys, _ in parts]), np.concatenate([of for _, of in parts])
+        return tokens, text
 
+    def _union_lcs(self) -> Units:
+        """The reference's tokens that lie on a longest common subsequence with one of a summary's lines."""
+        hit, start = np.zeros((self.summaries.size, len(self.wanted)), bool), 0
+        for line in self.lines:
+            place, text = self.summaries.spread(*flat(common_places(line, self.written)))
+            hit[text, start + place] = True
+            start += len(line)
+        text, place = hit.nonzero()
+        return self.wanted[place], text
 
-def common_places(line: Tokens, others: Sequence[Tokens]) -> list[list[int]]:
-    """For each of the others, the places in `line` of a longest common subsequence."""
-    places: dict[str, int] = {}
-    for place, token in enumerate(line):
-        places[token] = places.get(token, 0) | 1 << place
-    return [_lcs(line, places, other) for other in others]
-
-
-def _lcs(line: Tokens, places: dict[str, int], other: Tokens) -> list[int]:
-    """Places in `line`, with ties broken as rouge-score breaks them.
-
-    A column of the usual table is one integer, with a zero bit where the length grows (Hyyrö, 2004).
-    """
-    column = full = (1 << len(line)) - 1
-    steps = []
-    for matches in map(places.get, other):
-        if matches:
-            grown = column & matches
-            column = (column + grown | column - grown) & full
-            steps.append((matches, ~column))
-        elif steps and steps[-1][0]:  # further tokens that match nothing change nothing
-            steps.append((0, ~column))
-    found, left = [], full
-    for matches, grows in reversed(steps):
-        # Go up the column, to the first row that matches or at which the length grows.
-        if not (row := ((matches | grows) & left).bit_length()):
-            break
-        if matches >> (row - 1) & 1:
-            found.append(row := row - 1)
-        left = (1 << row) - 1
-    return found
+    def _counts(self, keys: Ints, text: Ints, distinct: Ints) -> Ints:
+        """[summary, key]"""
+        shared, texts = np.flatnonzero(np.isin(keys, distinct)), self.summaries.size
+        cells = text[shared] * len(distinct) + np.searchsorted(distinct, keys[shared])
+        return np.bincount(cells, minlength=texts * len(distinct)).reshape(texts, len(distinct))

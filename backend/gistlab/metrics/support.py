@@ -6,12 +6,13 @@ out only clauses of a few known kinds, which do not negate, limit or attribute w
 """
 
 import re
-from collections.abc import Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
-from itertools import pairwise
 
-from gistlab.text.words import FUNCTION_WORDS, terms
+import numpy as np
+from scipy.sparse import csr_array
+
+from gistlab.text.ngrams import Ints, Ngrams, find
+from gistlab.text.words import FUNCTION_WORDS
 
 # A figure is one token, with a leading point, a ratio's colon or an accountant's brackets.
 _TOKEN = re.compile(r"[$£€]\(\d[\d.,]*\)|\.?\d+(?:[.,:]\d+)*|[^\W\d]+|\S")
@@ -36,16 +37,16 @@ _COMMENT = re.compile(r", (?:which|who|an?|including|such as) [^,]+")
 _FIGURES = re.compile(r"\( (?:\w+|[^()]*\d[^()]*) \)")  # an abbreviation or statistics, in brackets
 
 
-def nearest(sentence: str, among: Sequence[str]) -> int:
-    """Which of the sentences shares the most words and word pairs with this one."""
-    wanted = _units(sentence)
-    return max(range(len(among)), key=lambda i: (len(wanted & _units(among[i])), -len(among[i])))
+def nearest(texts: Ngrams, among: Ngrams) -> Ints:
+    """For each text, the sentence that shares most of its words and word pairs; of equals, the shortest."""
+    keys = np.unique(texts.keys)
 
+    def holds(uses: Ngrams) -> csr_array:
+        rows = find(keys, uses.keys)
+        places = uses.text[rows >= 0], rows[rows >= 0]
+        return csr_array((np.ones(len(places[0])), places), shape=(len(uses.lengths), len(keys))).sign()
 
-@lru_cache(maxsize=4096)  # each written sentence is compared with the same ones
-def _units(text: str) -> frozenset[object]:
-    words = terms(text)
-    return frozenset({*words, *pairwise(words)})
+    return ((holds(texts) @ holds(among).T).toarray() - 1e-6 * among.lengths).argmax(1)
 
 
 def wording(sentence: str) -> tuple[str, ...]:

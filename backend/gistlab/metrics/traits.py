@@ -5,14 +5,13 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from gistlab.metrics.batch import Batch
-from gistlab.metrics.support import supports, wording
+from gistlab.metrics.support import nearest, supports, wording
 from gistlab.text.citations import Citations
 from gistlab.text.document import Document
 from gistlab.text.news import without_datelines
-from gistlab.text.ngrams import Ints, Ngrams, find, is_bigram
+from gistlab.text.ngrams import Ngrams, is_bigram
 from gistlab.text.prose import without_connective
 from gistlab.text.sentences import split_sentences
 
@@ -25,39 +24,32 @@ def traits_of_batch(summaries: Batch, documents: Sequence[Document]) -> NDArray[
     """[summary, trait], from 0 to 1. NaN where a summary is too short to have the trait."""
     sentences = [sentence.text for document in documents for sentence in document.sentences]
     places = np.concatenate([(np.arange(len(d.sentences)) + 0.5) / len(d.sentences) for d in documents])
-    source = Ngrams.of([*sentences, *(heading for document in documents for heading in document.headings)])
-    written = Ngrams.of(summaries.lines)
-    keys, rows = np.unique(written.keys, return_inverse=True)
-    shared = find(keys, source.keys)
-    in_source = _holds(source.text[shared >= 0], shared[shared >= 0], len(source.lengths), len(keys))
-    likeness = _holds(written.text, rows, len(summaries.lines), len(keys)) @ in_source[: len(sentences)].T
-    nearest = (likeness.toarray() - 1e-6 * source.lengths[: len(sentences)]).argmax(1)
+    source, written = Ngrams.of(sentences), Ngrams.of(summaries.lines)
+    headings = Ngrams.of([heading for document in documents for heading in document.headings])
+    new = ~np.isin(written.keys, np.concatenate([source.keys, headings.keys]))
+    origins = nearest(written, source)
 
     def share(parts: NDArray, wholes: NDArray) -> NDArray[np.float64]:
         whole = summaries.total(wholes)
         return summaries.total(parts * (wholes > 0)) / np.where(whole, whole, np.nan)
 
     def novelty(among: NDArray[np.bool_]) -> NDArray[np.float64]:
-        novel = among & (in_source.sum(0) == 0)[rows]
+        novel = among & new
         return share(*(np.bincount(written.text, uses, len(summaries.lines)) for uses in (novel, among)))
 
-    supported = _supported(summaries.lines, [sentences[i] for i in nearest], documents)
+    supported = _supported(summaries.lines, [sentences[i] for i in origins], documents)
     counted, bigrams = np.sign(written.lengths), is_bigram(written.keys)
     columns = [
         share(np.array(supported), counted),
         novelty(~bigrams),
         novelty(bigrams),
         _repetition(summaries, written),
-        share(places[nearest], counted),
+        share(places[origins], counted),
     ]
     return np.stack(columns, 1)
 
 
-def _holds(text: Ints, row: Ints, texts: int, keys: int) -> csr_array:
-    return csr_array((np.ones(len(text)), (text, row)), shape=(texts, keys)).sign()
-
-
-def _supported(lines: Sequence[str], nearest: Sequence[str], documents: Sequence[Document]) -> list[bool]:
+def _supported(lines: Sequence[str], origins: Sequence[str], documents: Sequence[Document]) -> list[bool]:
     """Trimmed as the support rule allows, or else made of whole source sentences, copied."""
     citations = Citations("\n".join(document.text for document in documents))
 
@@ -77,7 +69,7 @@ def _supported(lines: Sequence[str], nearest: Sequence[str], documents: Sequence
             return True
         return all(wording(tidy(part)) in copyable() for part in split_sentences(line))
 
-    return list(map(supported, lines, nearest))
+    return list(map(supported, lines, origins))
 
 
 def _repetition(summaries: Batch, written: Ngrams) -> NDArray[np.float64]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gistlab.metrics.batch import METRICS, Batch, rouge_of_batch
+from gistlab.metrics.batch import Batch
+from gistlab.metrics.rouge import METRICS, rouge_of_batch
 from gistlab.study.definition import Item
 from gistlab.study.scoring import Judgements, by_criterion
 from gistlab.text.sentences import as_lines

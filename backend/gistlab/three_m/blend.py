@@ -1,13 +1,13 @@
 """Blend: 3M's sentences and the documents' own go through FactorSum's combiner, around a main one."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from gistlab.factorsum.candidates import Candidate
 from gistlab.factorsum.combiner import Chooser, Favour, ceiling_chooser
-from gistlab.factorsum.curves import Point, expected, line, measured
+from gistlab.factorsum.curves import Point, lines, yardstick
 from gistlab.factorsum.features import Floats
 from gistlab.factorsum.guidance import raised
 from gistlab.text.ngrams import is_bigram, is_functional
@@ -53,14 +53,10 @@ class Blend:
         return in_order
 
     def curve(self, choose: Chooser, reference: str, budgets: Sequence[int]) -> list[Point]:
-        """The summary at each budget. Without a reference, the scores are estimates."""
+        """The summary at each budget."""
         keys, predicted = self.reading.cluster.source.keys, self.reading.predicted
-        score = (
-            measured(self.pool, reference)
-            if reference
-            else expected(self.pool, keys, predicted, FOR_CLUSTERS.length)
-        )
-        return line(choose, cache(score), budgets)
+        score = yardstick(self.pool, reference, keys, predicted, FOR_CLUSTERS.length)
+        return lines([choose], score, budgets)[0]
 
     @cached_property
     def _worth(self) -> Floats:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gistlab.factorsum.candidates import Candidate, checked
+from gistlab.metrics.support import nearest
 from gistlab.text.ngrams import Ngrams
 from gistlab.text.words import count_words
-from gistlab.three_m.cluster import Cluster
 from gistlab.three_m.layout import Layout
 from gistlab.three_m.reading import ClusterReading
 
@@ -15,25 +15,12 @@ _NEAR_BUDGET = 10  # words
 _OTHERS_SHARE = 0.5  # the most words from the other documents, for each of the main one's
 
 
-class Tracer:
-    def __init__(self, cluster: Cluster) -> None:
-        self.keys, self.present, self.words = (
-            cluster.source.keys,
-            cluster.source.counts().sign(),
-            cluster.words,
-        )
-
-    def nearest(self, text: str, among: Sequence[int]) -> int:
-        """The one that shares most words and word pairs with the text; of equals, the shortest."""
-        shared = self.present @ (Ngrams.of([text]).count(self.keys) > 0) - 1e-3 * self.words
-        return among[int(shared[among].argmax())]
-
-
 class Editor:
     def __init__(self, reading: ClusterReading, main: int, layout: Layout, budget: int) -> None:
         self.reading, self.main, self.layout, self.left = reading, main, layout, budget
-        self.tracer, self.chosen = Tracer(reading.cluster), list[Candidate]()
+        self.chosen: list[Candidate] = []
         self.known = list(dict.fromkeys([*layout.read, *layout.scored]))
+        self._ngrams = Ngrams.of([reading.cluster.source.sentences[i] for i in self.known])
         offered = set(reading.offered(main))
         self.unused = np.array([i for i in self.known if i in offered], np.intp)
 
@@ -42,6 +29,10 @@ class Editor:
         """Whether the budget is near, or the sources have nothing new that fits."""
         return (bool(self.chosen) and self.left < _NEAR_BUDGET) or not self.open()
 
+    def origin(self, text: str) -> int:
+        """The source sentence that is nearest to the text."""
+        return self.known[nearest(Ngrams.of([text]), self._ngrams)[0]]
+
     def accept(self, text: str, mmr: Sequence[float]) -> Candidate:
         """The text if its source sentence supports it, or else that sentence.
 
@@ -49,7 +40,7 @@ class Editor:
         of those that were read word by word, or else the minor sentence with the highest `mmr`.
         """
         cluster, open_ = self.reading.cluster, self.open()
-        sentence = self.tracer.nearest(text, self.known)
+        sentence = self.origin(text)
         if text and sentence in open_:
             candidate = checked(cluster.source, text, cluster.quoted[sentence])
         else:

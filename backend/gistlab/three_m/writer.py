@@ -99,7 +99,7 @@ class Writer:
             words = self._words(tokens, start, end)
             text = " ".join(word for word, _ in words)
             if (left := left - count_words(text)) >= 0 and text:
-                quote = cluster.quoted[self.editor.tracer.nearest(text, self.editor.known)]
+                quote = cluster.quoted[self.editor.origin(text)]
                 candidate = Candidate(text, quote.sentence, generated=text != quote.text)
                 sentences.append(Written(words, candidate, self._mmr(tokens, start)))
         return sentences, starts[-1]

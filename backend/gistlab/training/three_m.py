@@ -96,7 +96,7 @@ def _supported(cluster: Cluster, read: list[int], reference: list[str]) -> list[
         int(max(budget, pool.words[0]))
     )
     quotes = [pool.candidates[c].text for c in sorted(chosen)]
-    twins = [reference[nearest(quote, reference)] for quote in quotes]
+    twins = [reference[i] for i in nearest(Ngrams.of(quotes), Ngrams.of(reference))]
     return [twin if supports(quote, twin) else quote for quote, twin in zip(quotes, twins, strict=True)]
 
 

@@ -3,15 +3,15 @@
 Shapes: N tokens fed, S source tokens, V views, R = V * beams rows of W cells, H heads of size D.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
-from transformers.activations import get_activation
 
 from gistlab.engine.attention import attention
 from gistlab.engine.cache import Cache, Caches, Lease, Shape
@@ -20,6 +20,8 @@ from gistlab.engine.graphs import bucket
 from gistlab.engine.linear import Linear
 from gistlab.engine.weights import Adapter, Weights
 
+# Not transformers' own table, which takes most of a second to import.
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"gelu": functional.gelu, "relu": functional.relu}
 _POSITION_OFFSET = 2  # BART's position table starts at row 2
 # Sequences share the encoder's matrix products up to so many tokens, and its attention up to so many.
 _CPU_PACK_TOKENS = 256, 256
@@ -51,7 +53,7 @@ class _Layer:
         if name.startswith("decoder"):
             self.cross = _Attention(weights, f"{name}.encoder_attn", heads)
         self.up, self.down = weights.linear(f"{name}.fc1"), weights.linear(f"{name}.fc2")
-        self.activation, self.norm = get_activation(activation), weights.norm(f"{name}.final_layer_norm")
+        self.activation, self.norm = ACTIVATIONS[activation], weights.norm(f"{name}.final_layer_norm")
 
     def feed_forward(self, x: Tensor) -> Tensor:
         # In blocks, so that the wide middle stays in the processor's cache.

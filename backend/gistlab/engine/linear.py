@@ -65,9 +65,11 @@ class Int8Linear:
         self.smoothing = (_reach(weight, 0) / reach).sqrt()
         weight = weight / self.smoothing
         scales = _reach(weight, 1).double() / _WEIGHT_LEVELS
+        # As `torch.quantize_per_channel` rounds, which takes four times as long.
+        levels = weight.mul_(1 / scales.float()[:, None]).round_().to(torch.int8)
         with warnings.catch_warnings(action="ignore"):  # torch announces the end of quantized tensors
             zeros = torch.zeros(len(scales), dtype=torch.long)
-            quantized = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
+            quantized = torch._make_per_channel_quantized_tensor(levels, scales, zeros, 0)
         torch.backends.quantized.engine = "fbgemm"  # oneDNN is three times slower on a few rows
         self.packed = torch.ops.quantized.linear_prepack(quantized, None)
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
-from gistlab.engine.bart import Bart, ReadAhead
+from gistlab.engine.bart import ACTIVATIONS, Bart, ReadAhead
 from gistlab.engine.decode import Step, decode
 from gistlab.engine.device import Placement, choose_placement
 from gistlab.engine.graphs import bucket
@@ -108,6 +108,7 @@ def _load_other(folder: Path, placement: Placement) -> Any:
 def _fits_loop(config: Any, settings: Any) -> bool:
     return (
         config.model_type == "bart"
+        and config.activation_function in ACTIVATIONS
         and config.tie_word_embeddings
         and isinstance(settings.eos_token_id, int)
         and settings.early_stopping != "never"

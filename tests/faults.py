@@ -2,12 +2,22 @@
 
 import os
 import signal
+import subprocess
 import sys
 from contextlib import contextmanager
 
 import pytest
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
+_DYING = """
+import os, sys
+path = sys.argv.pop(1)
+def die(event, _):
+    if event in ("open", "os.rename") and os.path.exists(path) and os.path.getsize(path):
+        os._exit(137)
+sys.addaudithook(die)
+import gistlab.__main__
+"""
 
 
 @contextmanager
@@ -21,6 +31,14 @@ def full_disk(room=0):
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def die_after_writing(path, *arguments):
+    """Runs `gistlab`, which ends as if killed when it next opens or renames a file after writing this one.
+
+    A kill from outside would come too late for a short run on a fast computer.
+    """
+    assert subprocess.call([sys.executable, "-c", _DYING, *map(str, [path, *arguments])]) == 137
 
 
 def assert_stops_on_ctrl_c(process):

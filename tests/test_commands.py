@@ -1,9 +1,11 @@
 import json
 import socket
+from functools import partial
 
 import pytest
 from conftest import SAMPLES
 from typer.main import get_command
+from typer.testing import CliRunner
 
 import gistlab
 from gistlab.cli.commands import app
@@ -148,13 +150,18 @@ def test_score_prints_four_metrics(command, tmp_path):
     assert scores["rouge2"] == pytest.approx({"precision": 1, "recall": 0.4, "f1": 4 / 7})
 
 
-def test_a_trained_predictor_learns_what_its_references_prefer(command, tmp_path, article):
+def test_a_trained_predictor_learns_what_its_references_prefer(tmp_path, article, monkeypatch):
     """These references always quote the middle of a document, which the shipped predictor would not."""
+    from gistlab.training.guidance import Recipe
+
+    # With --minutes, how much it learns would depend on the computer's speed.
+    monkeypatch.setattr("gistlab.training.guidance.Recipe", partial(Recipe, steps=300))
     sentences = [s.strip() + "." for s in article.replace("\n", " ").split(". ") if len(s.split()) > 12]
     documents = [sentences[start : start + 15] for start in range(0, len(sentences) - 15, 2)]
     records = [{"document": " ".join(document), "reference": document[7]} for document in documents]
     path = dataset(tmp_path / "train.jsonl", *records)
-    assert command("train", "guidance", path, "--out", tmp_path / "out", "--minutes", 0.1).returncode == 0
+    words = ["train", "guidance", str(path), "--out", str(tmp_path / "out")]
+    assert CliRunner().invoke(app, words, catch_exceptions=False).exit_code == 0
     trained, shipped = (
         sum(
             gistlab.summarize(

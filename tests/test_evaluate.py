@@ -3,12 +3,12 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from experiments import clusters, csv_rows, dataset, documents, json_lines, run_on
+from faults import die_after_writing
 from rouge_score.rouge_scorer import RougeScorer
 from running_app import free_port
 from typer.testing import CliRunner
@@ -88,20 +88,16 @@ def test_without_references_a_run_gets_the_measures_that_need_none(tmp_path):
 def test_a_killed_run_is_resumed_by_two_processes_and_ends_as_one_process_would(tmp_path):
     systems, records, out = ["extractive", "textrank"], documents(16, 40), tmp_path / "both"
     alone = run_on(tmp_path, records, systems=systems, budgets=[50, 90]).folder
-    words = ["-m", "gistlab", "evaluate", tmp_path / "data.jsonl", "--budget=50,90", "--out", out]
+    words = ["evaluate", tmp_path / "data.jsonl", "--budget=50,90", "--out", out]
     words += [f"--system={name}" for name in systems]
-    part, killed = out / "parts" / "0.jsonl", subprocess.Popen([sys.executable, *words])
-    while killed.poll() is None and not (part.exists() and part.read_bytes().count(b"\n") > 1):
-        time.sleep(0.002)
-    killed.kill()
-    killed.wait()
+    die_after_writing(part := out / "parts" / "0.jsonl", *words)
     finished = part.read_bytes().rpartition(b"\n")[0]
     assert read_status(out).state == "stopped" and not Run(out).complete
     part.write_bytes(finished + b'\n{"number": 9, "id": "cut sho')
 
     launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes=2"]
     result = subprocess.run(
-        [sys.executable, *launch, f"--main_process_port={free_port()}", *words],
+        [sys.executable, *launch, f"--main_process_port={free_port()}", "-m", "gistlab", *words],
         env=os.environ | {"ACCELERATE_USE_CPU": "true"}, capture_output=True, text=True,
     )  # fmt: skip
     assert result.returncode == 0 and result.stdout.count("Signature") == 1, result.stderr

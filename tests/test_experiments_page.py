@@ -12,7 +12,7 @@ from gistlab.experiments.status import read_status
 from gistlab.experiments.store import Run
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def served(tmp_path_factory):
     home = tmp_path_factory.mktemp("experiments")
     with server(SERVE, "--public-demo", GISTLAB_HOME=str(home)) as link:
@@ -23,7 +23,15 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def run_file(page, link, path):
+def expect_finished(page):
+    """Until the progress bar has gone, the plot may move and a rerun may swallow a click."""
+    expect(page.get_by_role("button", name="Delete")).to_be_visible(timeout=90_000)
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+
+
+def run_file(page, served, path):
+    link, home = served
+    (home / "runs").mkdir()  # so that the sample does not run as well
     page.goto(f"{link}&data=Upload")
     page.locator("input[type=file]").set_input_files(path)
     press(page, "Run")
@@ -37,7 +45,7 @@ def test_it_opens_on_a_sample_whose_points_lead_to_documents_and_a_study(page, s
     assert not (home / "runs").exists()
 
     page.goto(link)
-    expect(page.get_by_role("button", name="Delete")).to_be_visible()
+    expect_finished(page)
     expect(page.locator(".notes")).to_contain_text("Documents: 3. Skipped: 0.")
     page.locator(".scatterlayer .trace:has(.point)").nth(1).locator(".point").nth(4).click(force=True)
     press(page, "Open in its page")
@@ -65,8 +73,8 @@ def test_it_opens_on_a_sample_whose_points_lead_to_documents_and_a_study(page, s
 
 
 def test_a_run_outlives_its_tab_and_can_be_cancelled_and_resumed(page, served, tmp_path):
-    link, home = served
-    run_file(page, link, dataset(tmp_path, ["{broken", *documents(1500, 40)]))
+    _, home = served
+    run_file(page, served, dataset(tmp_path, ["{broken", *documents(1500, 40)]))
     address = page.url
     folder = home / "runs" / address.partition("run=")[2].partition("&")[0]
     page.goto("about:blank")
@@ -87,8 +95,9 @@ def test_a_run_outlives_its_tab_and_can_be_cancelled_and_resumed(page, served, t
 
 def test_a_clusters_id_stays_text_and_it_opens_in_the_page_for_several_documents(page, served, tmp_path):
     hostile = "<img src=x onerror=alert(1)> ![a](x)"
-    run_file(page, served[0], dataset(tmp_path, [clusters()[0] | {"id": hostile}], "news.jsonl"))
+    run_file(page, served, dataset(tmp_path, [clusters()[0] | {"id": hostile}], "news.jsonl"))
     expect(page.locator(".notes")).to_contain_text("news.jsonl. Documents: 1.")
+    expect_finished(page)
     page.get_by_role("tab", name="Documents").click()
     expect(page.get_by_test_id("stText").filter(has_text=hostile)).to_be_visible()
     press(page, "Open in its page")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import sqlite3
 import stat
@@ -85,7 +86,9 @@ def test_two_servers_share_a_new_home_and_ctrl_c_ends_them_and_their_workers(
         page.goto(link.replace("/?", "/studies?"))
         expect(page.get_by_text("Seen from both").first).to_be_attached()
     page.goto(f"{links[0]}&model={tiny_model}")
-    expect(page.get_by_text("Loading the model")).to_be_visible()
+    # Each shows that a worker has started. A fast one may load the model between two looks.
+    started = re.compile(r"Loading the model|Writing views|with \d+ views? by")
+    expect(page.get_by_text(started).first).to_be_visible()
     assert [assert_stops_on_ctrl_c(server).strip() for server in servers] == ["Stopped."] * 2
 
 

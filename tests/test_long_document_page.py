@@ -56,7 +56,8 @@ def test_the_summary_follows_the_slider_during_a_drag_with_no_message_to_the_ser
     page.on("websocket", lambda connection: connection.on("framesent", lambda frame: sent.append(frame)))
     page.goto(f"{link}&model=none")
     expect_summary(page, article, 200, model="none")
-    page.wait_for_timeout(500)
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    page.locator(".slider").hover()  # which waits for it to stop moving
     box, before = page.locator(".slider").bounding_box(), len(sent)
     page.mouse.move(box["x"] + box["width"] * 0.31, box["y"] + box["height"] / 2)
     page.mouse.down()

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from clusters import COOKIES, FERRY, FILES
+from conftest import until
 from playwright.sync_api import expect
 from running_app import server
 
@@ -45,7 +46,7 @@ def test_the_weight_side_by_side_disputes_and_copying(page, app):
     expect(page.locator(".source .lit")).to_contain_text("killing 15 people")
     page.get_by_label("with document numbers").check()
     page.get_by_role("button", name="Copy", exact=True).click()
-    assert "the coastguard said. [1] " in page.evaluate("navigator.clipboard.readText()")
+    until(lambda: "the coastguard said. [1] " in page.evaluate("navigator.clipboard.readText()"))
     page.get_by_role("button", name="Side by side").click()
     for main in (1, 2, 3):
         expect_summary(page, within=f".column:nth-child({main})", main=main, weight=0.3)
@@ -75,6 +76,7 @@ def test_the_trained_model_writes_live_and_shows_its_insides(page, app, backbone
     expect(page.locator(".origin")).to_contain_text("Extractive draft")
     expect(page.locator(".origin")).to_contain_text("3M, on", timeout=120_000)
     expect_summary(page, main=2, budget=90, method="3m", model="facebook/bart-large-cnn")
+    expect(page.get_by_role("progressbar")).to_have_count(0)  # until then, the map is drawn again and again
     expect(page.locator(".written .word").first).to_have_attribute("title", re.compile(r"\d+% copied"))
     expect(page.locator(".map .head")).to_contain_text(["1", "3"])
     page.locator(".map i").first.hover()

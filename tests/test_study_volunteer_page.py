@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from conftest import until
 from playwright.sync_api import expect
 from running_app import SERVE, STREAMLIT_RUN, free_port, server, server_process
 from studies import SYSTEMS, finish, join, made_study, stored
@@ -109,7 +110,7 @@ def test_an_answer_that_cannot_be_saved_stays_on_screen_and_none_is_lost_to_a_ki
     with server(port=port):
         expect(page.get_by_role("dialog")).to_have_count(0)
         expect(page.locator("[data-test-connection-state=CONNECTED]")).to_be_attached()
-        assert options(page) == texts
+        assert until(lambda: options(page)) == texts  # there are none while the form is made anew
         step(page, lambda: press(page, "Save and continue"))
         page.reload()
         expect(heading(page)).to_have_text("Item 3 of 3")

@@ -5,14 +5,13 @@ import os
 import re
 import subprocess
 import sys
-import time
 import tracemalloc
 
 import pytest
 import torch
 from clusters import REFERENCE, retellings
 from conftest import until
-from faults import assert_stops_on_ctrl_c, full_disk, posix_only
+from faults import assert_stops_on_ctrl_c, die_after_writing, full_disk, posix_only
 from running_app import free_port
 from safetensors.torch import load_file
 from torch import nn
@@ -57,11 +56,7 @@ def test_a_killed_run_resumes_and_two_processes_give_what_one_does(
 
     arguments = ["train", "3m", dataset, "--model", tiny_model, "--out", both := tmp_path / "both"]
     arguments += ["--epochs", 3, "--learning-rate", 3e-3, "--checkpoint", 0]
-    killed = subprocess.Popen([sys.executable, "-m", "gistlab", *map(str, arguments)])
-    while not (both / CHECKPOINT).exists() and killed.poll() is None:
-        time.sleep(0.01)
-    killed.kill()
-    killed.wait()
+    die_after_writing(both / CHECKPOINT, *arguments)
     launch = [
         "-m",
         "accelerate.commands.launch",

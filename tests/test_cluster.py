@@ -106,6 +106,16 @@ def test_where_documents_disagree_the_main_one_wins(main, kept, overruled):
             "A new airport would bring 900 jobs to Devon.",
             False,
         ),
+        ("A tornado in 2011 killed 158 people there.", "Three people were killed on Friday.", False),
+        ("The quake in Turkey killed 40 people.", "In Syria, the same quake killed 12 people.", False),
+        ("The quake in Izmir, Turkey, killed 40 people.", "The quake killed 12 people in Turkey.", True),
+        ("The quake killed 301 people, it said.", "Officials put the death toll at 304 today.", True),
+        ("The quake killed 3,012 people, it said.", "Officials put the death toll at 3,000 today.", False),
+        (
+            "The firm cut 400 jobs at its Leeds plant in 2019.",
+            "The firm cut 650 jobs at its Leeds plant in 2021.",
+            False,
+        ),
     ],
 )
 def test_figures_disagree_only_if_they_count_the_same_thing(one, other, disagree):
@@ -120,6 +130,7 @@ def test_figures_disagree_only_if_they_count_the_same_thing(one, other, disagree
         ("Two dozen people died, and twenty five homes burned.", [(24, "dead"), (25, "home")]),
         ("Two hundred thousand homes lost power.", [(200_000, "home")]),
         ("SİX people died.", []),
+        ("The virus kills 10 to 80 percent of them.", [(80, "%")]),
         ("One hundred and three patients took part.", []),
         ("One of them came at 5.40am on 3 March 2021.", []),
     ],

@@ -26,12 +26,15 @@ _FIGURE = re.compile(
     r"(?:(?P<digits>\d{1,3}(?:,\d{3}){1,4}|\d{1,12}(?:\.\d+)?)"
     rf"|(?P<name>(?a:(?:{_TENS})[- ](?:{_NAME})|{_NAME})))"
     rf"(?P<scale>(?a:(?: (?:{_SCALE})){{1,3}}|(?(currency)(?:k|m|bn))))?+"
-    r"(?P<percent> ?%| per ?cent)?(?![\w:/]|[.,-][$£€]?\d| ?[ap]\.?m\b)",
+    r"(?P<percent> ?%| per ?cent)?(?![\w:/]|(?:[.,-][$£€]?| to )\d| ?[ap]\.?m\b)",
     re.IGNORECASE,
 )
 _DATE = re.compile(
     r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\w{0,5}(?:ry|ch|il|st|er)|[ety])?\b", re.I
 )
+_YEAR = r"(?:1[89]|20)\d\d"
+_PAST = re.compile(rf"\b(?:{_YEAR}|last year|(?:years?|decades?) (?:ago|earlier))\b", re.IGNORECASE)
+_PLACE = re.compile(r"\b[Ii]n (?:the )?([A-Z][a-z]+)")
 _ROUGHLY = re.compile(
     r"\b(?:about|around|nearly|almost|roughly|some|over|under|than|approximately|estimated) $"
 )
@@ -55,6 +58,8 @@ class Figure:
     unit: str  # a currency, a percentage, a fate such as "dead", or the stem of what is counted
     rough: bool
     context: frozenset[str]
+    year: str  # as the words around it give it, if they do
+    places: frozenset[str]  # likewise
 
     @property
     def is_toll(self) -> bool:
@@ -62,7 +67,8 @@ class Figure:
 
     def agrees(self, other: "Figure") -> bool:
         """Whether one could be the other, rounded."""
-        slack = 0.15 if self.rough or other.rough else 0.01
+        exact = all(figure.value % 10 and figure.value.is_integer() for figure in (self, other))
+        slack = 0.15 if self.rough or other.rough else 0 if exact else 0.01
         return abs(self.value - other.value) <= slack * max(self.value, other.value)
 
 
@@ -78,19 +84,25 @@ def figures(sentence: str) -> Iterator[Figure]:
             context = content_terms(f"{before} {after}") - {unit}
             noun = next((word for word in re.findall(r"\w+", after) if stem(word) == unit), unit)
             text = match[0] if marked else f"{match[0]} {noun}"
-            yield Figure(text, _value(match), unit, bool(_ROUGHLY.search(before)), context)
+            around, rough = (
+                sentence[max(0, match.start() - _REACH) : match.end() + _REACH],
+                _ROUGHLY.search(before),
+            )
+            year = next(iter(_PAST.findall(around)), "").lower()
+            places = frozenset(name for name in _PLACE.findall(around) if not _DATE.fullmatch(name))
+            yield Figure(text, _value(match), unit, bool(rough), context, year, places)
 
 
 def _value(match: re.Match[str]) -> float:
     names, scales = (re.findall("[a-z]+", (match[part] or "").lower()) for part in ("name", "scale"))
     number = sum(_NAMED[name] for name in names) if names else float(match["digits"].replace(",", ""))
-    return number * math.prod((_SCALES | _SHORT_SCALES)[scale] for scale in scales)
+    return float(number) * math.prod((_SCALES | _SHORT_SCALES)[scale] for scale in scales)
 
 
 def _is_date(number: str, before: str, after: str) -> bool:
     beside = (*before.split()[-1:], *after.split()[:1])
     is_day = number.isdigit() and int(number) <= 31 and any(_DATE.fullmatch(w.strip(".,")) for w in beside)
-    return is_day or re.fullmatch(r"(?:1[89]|20)\d\d", number) is not None
+    return is_day or re.fullmatch(_YEAR, number) is not None
 
 
 def _counted(before: str, after: str, single: bool) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice, zip_longest
+from itertools import chain, combinations, islice, zip_longest
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -37,7 +37,7 @@ class Disagreements:
         stating: dict[Claim, list[Statement]] = defaultdict(list)
         for statement in chain(*by_unit):
             stating[statement.claim].append(statement)
-        self._pairs = [pair for statements in by_unit for pair in _disputes(statements)]
+        self._pairs = [pair for statements in by_unit for pair in _disputes(statements, cluster)]
         self.opposed: dict[int, set[int]] = defaultdict(set)  # sentences that cannot both be stated as fact
         for claims in {(one.claim, other.claim) for one, other in self._pairs}:
             for ours, theirs in (claims, claims[::-1]):
@@ -71,7 +71,7 @@ def _statements(cluster: Cluster) -> list[list[Statement]]:
     return [sorted(islice(turns, _COMPARED), key=lambda statement: statement.sentence) for turns in in_turns]
 
 
-def _disputes(statements: list[Statement]) -> Iterator[tuple[Statement, Statement]]:
+def _disputes(statements: list[Statement], cluster: Cluster) -> Iterator[tuple[Statement, Statement]]:
     """Among figures of one unit. A document that also gives the other's value is speaking of two things."""
     given: dict[int, list[Statement]] = defaultdict(list)
     for statement in statements:
@@ -79,19 +79,27 @@ def _disputes(statements: list[Statement]) -> Iterator[tuple[Statement, Statemen
     if len(given) < 2:
         return
     pairs = list(_alike(statements))
-    if statements[0].figure.is_toll:  # the first that a report gives is the event's, in whatever words
-        firsts = [own[0] for own in given.values()]
-        pairs[:0] = [(one, other) for n, one in enumerate(firsts) for other in firsts[n + 1 :]]
+    if statements[0].figure.is_toll:  # a report's first that names no year is the event's, in whatever words
+        firsts = [s for own in given.values() for s in [s for s in own if not s.figure.year][:1]]
+        pairs[:0] = combinations(firsts, 2)
 
     @cache
     def echoed(figure: Figure, document: int) -> bool:
         return any(statement.figure.agrees(figure) for statement in given[document])
 
-    yield from (
-        (one, other)
-        for one, other in pairs
-        if not echoed(one.figure, other.document) and not echoed(other.figure, one.document)
-    )
+    @cache
+    def elsewhere(places: frozenset[str], document: int) -> bool:
+        return bool(places) and not any(place in cluster.members[document].text for place in places)
+
+    for one, other in pairs:
+        a, b = one.figure, other.figure
+        if not (
+            echoed(a, other.document)
+            or echoed(b, one.document)
+            or (elsewhere(a.places, other.document) and elsewhere(b.places, one.document))
+            or (a.year.isdigit() and b.year.isdigit() and a.year != b.year)
+        ):
+            yield one, other
 
 
 def _alike(statements: list[Statement]) -> Iterator[tuple[Statement, Statement]]:

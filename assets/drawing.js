@@ -11,11 +11,31 @@ function make(tag, attributes = {}, ...children) {
 
 const tint = (colour) => `--colour: var(--c${colour % 7})`;
 
+// An update replaces buttons, which would lose a click that has begun. So it waits for the click's end.
+function drawing(root, drawer) {
+  let pressed = false, waiting;
+  const draw = (component) => {
+    waiting = pressed ? component : undefined;
+    if (component && !pressed) drawer.update(component);
+  };
+  root.addEventListener("pointerdown", ({ button }) => {
+    if (button) return;
+    pressed = true;
+    const listening = new AbortController();
+    const release = () => {
+      listening.abort();
+      setTimeout(() => ((pressed = false), draw(waiting)));
+    };
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, release, { signal: listening.signal });
+  });
+  return draw;
+}
+
 function mount(Drawer) {
-  const drawers = new WeakMap();
+  const drawings = new WeakMap();
   return (component) => {
     const root = component.parentElement.querySelector("div");
-    if (!drawers.has(root)) drawers.set(root, new Drawer(root));
-    drawers.get(root).update(component);
+    if (!drawings.has(root)) drawings.set(root, drawing(root, new Drawer(root)));
+    drawings.get(root)(component);
   };
 }

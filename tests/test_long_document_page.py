@@ -2,6 +2,7 @@ import re
 import socket
 
 import pytest
+from conftest import until
 from playwright.sync_api import expect
 from running_app import server
 
@@ -100,6 +101,20 @@ def test_without_a_reference_the_curve_is_labelled_an_estimate(draft):
     expect(draft.locator(".yardstick")).to_contain_text("against the reference")
     type_into(draft, "Reference", "")
     expect(draft.locator(".yardstick")).to_contain_text("estimate")
+
+
+def test_a_click_counts_even_if_new_results_arrive_during_it(page, link):
+    frames = []
+    page.on("websocket", lambda connection: connection.on("framereceived", lambda got: frames.append(got)))
+    page.goto(f"{link}&model=none")
+    page.get_by_role("button", name="Lead").hover()
+    page.mouse.down()
+    type_into(page, "Reference", "")
+    until(lambda: page.evaluate("0") or any(b'"estimated": true' in frame for frame in frames))
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("guidance=lead"))
+    expect(page.locator(".yardstick")).to_contain_text("estimate")
 
 
 def test_hovering_a_sentence_lights_its_source(draft):

@@ -55,7 +55,7 @@ def records(tmp_path_factory):
 def test_ctrl_c_while_a_library_loads_gives_no_traceback(start, module, way):
     process = start("summarize", ARTICLE, "--model", "none", launcher=["-c", PRESSING.format(module, way)])
     written, said = process.communicate()
-    assert (process.returncode, written, said.removesuffix("Stopped.\n")) == (130, "", "")
+    assert (process.returncode, written, said) == (130, "", "Stopped.\n")
 
 
 @posix_only

@@ -7,7 +7,7 @@ from languages import STORIES, story
 
 import gistlab
 from gistlab.metrics.batch import Batch
-from gistlab.metrics.rouge import rouge_of_batch
+from gistlab.metrics.rouge import rouge_of_batch, script_notes
 from gistlab.text.document import parse_document
 from gistlab.text.files import read_document
 from gistlab.text.words import count_words, is_english, plain_words
@@ -51,6 +51,11 @@ def test_rouge_sees_every_script(language):
     assert rouge_of_batch(Batch([first]), [f"{first}\n{second}"])[0] == pytest.approx(
         np.array(astuple(scores))
     )
+
+
+def test_scores_that_ignore_many_accented_letters_say_so():
+    assert "accented" in script_notes(["Tôi yêu mẹ tôi."])[0]
+    assert not script_notes(["Erdős and Gödel met."])
 
 
 def test_score_says_how_it_counted(command, tmp_path):

@@ -49,5 +49,6 @@ def _on_press(*_: object) -> None:
 def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
     """Python would print an interrupt that lands in a finalizer, and carry on."""
     if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        os.write(2, b"Stopped.\n")
         os._exit(STATUS)
     sys.__unraisablehook__(unraisable)

@@ -25,8 +25,8 @@ UNCHECKED = "The paper's method does not check the model's sentences against the
 FROM_ABSTRACT = "The document's own abstract was left out of the summary, and is the reference."
 WITHOUT_ABSTRACT = "The document's own abstract was left out of the summary."
 NOT_ENGLISH = (
-    f"This does not look like English, which is all that {DEFAULT_MODEL} knows, "
-    "so the summary is made of the text's own sentences."
+    "This does not look like English, which is all that gistlab's own models know. "
+    "The summary is made of the text's own sentences."
 )
 
 Progress = Callable[[str, int, int], None]  # what is being written, how many are done, and of how many
@@ -163,7 +163,8 @@ def check_options(options: Options) -> None:
     offered = [key for key, guidance in GUIDANCES.items() if guidance.in_paper or not options.paper]
     if name not in offered:
         whose = "With the paper's method, the" if options.paper else "The"
-        raise InputError(f"{whose} guidance must be one of {', '.join(offered)}, and not {name}.")
+        named = ", ".join(key for key in offered if GUIDANCES[key].reads != "own")  # which a text selects
+        raise InputError(f"{whose} guidance must be one of {named}, and not {name}.")
     if GUIDANCES[name].reads == "own":
         check_document(options.guidance_text or "", "Your own guidance text")
     if options.needs("advisor") and (options.advisor or options.model) == NO_MODEL:

@@ -21,6 +21,7 @@ from gistlab.text.stems import stem
 from gistlab.text.words import count_words, in_other_script, terms
 
 _TOKEN = re.compile("[a-z0-9]+")
+_ACCENTED = re.compile("[À-ÖØ-öø-ɏḀ-ỿ]")
 _LONGEST_SKIP = 4
 
 Units = tuple[Ints, Ints]  # a key for each use of a unit, zero if the reference lacks a token; and its text
@@ -93,6 +94,11 @@ def script_notes(references: Sequence[str], summary: str = "") -> list[str]:
         ]
     if references and in_other_script(summary):
         return ["The summary and the reference are in different scripts, so ROUGE means little."]
+    if any(20 * len(_ACCENTED.findall(text)) > count_words(text) + 40 for text in references):
+        return [
+            "As in the rouge-score package, accented letters are ignored and break their words, so these "
+            "scores match words that differ. Do not compare them with English ones."
+        ]
     return []
 
 

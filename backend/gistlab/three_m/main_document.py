@@ -75,7 +75,7 @@ def coverage(reading: ClusterReading) -> dict[int, float]:
 def _numbered(cluster: Cluster, number: int) -> Main:
     if not 1 <= number <= len(cluster.members):
         raise InputError(
-            f"There is no document {number} to make the main one: the last is {len(cluster.members)}."
+            f"There is no document {number} to make the main one: choose from 1 to {len(cluster.members)}."
         )
     if (original := cluster.members[number - 1].original) is not None:
         first = _numbered(cluster, original + 1).document

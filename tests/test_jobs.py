@@ -44,6 +44,27 @@ def test_a_failure_is_explained_and_the_next_job_runs(queue, work, message):
     assert following.value == 2
 
 
+def test_a_job_that_gives_way_lets_others_by_and_goes_on_where_it_was(queue):
+    long = queue.submit("ann", count, 10**6, gives_way=True)
+    reached = until(lambda: (long.value or 0) > 40 and long.value)
+    other, failing = queue.submit("ann", count, 4, gives_way=True), queue.submit("bob", refuse)
+    quick = queue.submit("bob", count, 3)
+    until(lambda: not quick.active)
+    assert (failing.state, quick.value, other.state) == ("failed", 2, "waiting")
+    paused = long.value
+    assert until(lambda: long.value != paused and long.value) > paused >= reached
+    long.release("ann")
+    until(lambda: other.state == "done")
+
+
+def test_a_job_that_gave_way_to_a_crash_is_told(queue):
+    long = queue.submit("ann", count, 10**6, gives_way=True)
+    queue.submit("bob", crash)
+    following = queue.submit("bob", count, 3)
+    until(lambda: not following.active)
+    assert "process stopped" in long.error and following.value == 2
+
+
 def test_a_job_that_cannot_be_sent_fails_alone(queue):
     failing, following = queue.submit("ann", count, lambda: 3), queue.submit("ann", count, 3)
     until(lambda: not following.active)

@@ -39,12 +39,18 @@ class Slot:
     def active(self) -> bool:
         return self.job is not None and self.job.active and not self.stopped
 
-    def follow(self, function: Callable[..., Iterator[Any]], *arguments: Any, version: str = "") -> Job:
+    def follow(
+        self,
+        function: Callable[..., Iterator[Any]],
+        *arguments: Any,
+        version: str = "",
+        gives_way: bool = False,
+    ) -> Job:
         abandoned = self.job is not None and self.job.state == "cancelled" and not self.stopped
         if self.job is None or abandoned or self.request != (function, arguments, version):
             self.clear()
             queue = _queue(downloads=function is checkpoint.download)
-            self.job = queue.submit(self.watcher, function, *arguments, version=version)
+            self.job = queue.submit(self.watcher, function, *arguments, version=version, gives_way=gives_way)
             self.request = function, arguments, version
         self.done = self.job.state == "done"
         return self.job

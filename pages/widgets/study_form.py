@@ -152,7 +152,7 @@ def _summarized(items: list[Item], recipe: Recipe, version: str) -> list[Item]:
     if not recipe.own:
         return items
     slot = Slot.named("summaries")
-    job = slot.follow(add_summaries, items, recipe, version=version)
+    job = slot.follow(add_summaries, items, recipe, version=version, gives_way=True)
     slot.show(lambda value: (value[0] if value else 0.0, "Writing summaries; keep this tab open…"))
     return job.value[1] if job.state == "done" else []
 

@@ -24,6 +24,7 @@ _PATIENCE = 150  # seconds; a browser polls once a minute from a tab in the back
 @dataclass(eq=False)
 class Job:
     request: tuple[Callable[..., Iterator[Any]], tuple[Any, ...]] | None
+    gives_way: bool = False  # between its values, to any job that does not
     state: str = "waiting"  # then running, and at last done, failed or cancelled
     value: Any = None  # the latest that it yielded
     error: str = ""
@@ -54,7 +55,12 @@ class JobQueue:
         threading.Thread(target=self._serve, daemon=True).start()
 
     def submit(
-        self, watcher: str, function: Callable[..., Iterator[Any]], *arguments: Any, version: str = ""
+        self,
+        watcher: str,
+        function: Callable[..., Iterator[Any]],
+        *arguments: Any,
+        version: str = "",
+        gives_way: bool = False,
     ) -> Job:
         """The job for this call of a generator function. One that failed or was cancelled starts again.
 
@@ -72,7 +78,7 @@ class JobQueue:
             if len(self._waiting) >= MAX_WAITING:
                 raise InputError(f"{MAX_WAITING} jobs are already waiting for the model; try again later.")
             self._jobs.pop(key, None)  # so that it counts as the newest
-            self._jobs[key] = job = Job((function, arguments))
+            self._jobs[key] = job = Job((function, arguments), gives_way)
             job.watch(watcher)
             self._waiting.append(job)
             self._lock.notify()
@@ -98,16 +104,25 @@ class JobQueue:
             with self._lock:
                 self._lock.wait_for(lambda: self._waiting)
                 job = self._waiting.popleft()
-            try:
-                state = self._run(job) if self._goes_on(job) else "cancelled"
-            except (EOFError, OSError, pickle.UnpicklingError):
-                state, job.error = "failed", "The model's process stopped, perhaps for lack of memory."
-                self._end_worker()
-            except Exception as error:  # this thread must outlive any job
-                logging.getLogger("gistlab").exception("A job could not be run")
-                state, job.error = "failed", unexpected(error)
-                self._end_worker()
-            job.request, job.state = None, state
+            self._attend(job)
+
+    def _attend(self, job: Job) -> None:
+        try:
+            state = self._run(job) if self._goes_on(job) else "cancelled"
+        except (EOFError, OSError, pickle.UnpicklingError):
+            state, job.error = "failed", "The model's process stopped, perhaps for lack of memory."
+            self._end_worker()
+        except Exception as error:  # this thread must outlive any job
+            logging.getLogger("gistlab").exception("A job could not be run")
+            state, job.error = "failed", unexpected(error)
+            self._end_worker()
+        job.request, job.state = None, state
+
+    def _take_urgent(self) -> Job | None:
+        with self._lock:
+            if job := next((job for job in self._waiting if not job.gives_way), None):
+                self._waiting.remove(job)
+            return job
 
     def _end_worker(self) -> None:
         """Its pipes may hold half a message."""
@@ -124,7 +139,7 @@ class JobQueue:
             self._worker = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
             )
-        requests, replies = self._worker.stdin, self._worker.stdout
+        worker, requests, replies = self._worker, self._worker.stdin, self._worker.stdout
         assert requests and replies
         job.state = "running"
         send(requests, job.request)
@@ -136,4 +151,8 @@ class JobQueue:
                 job.value = value
             if state != "running":
                 return state
+            while job.gives_way and (urgent := self._take_urgent()):
+                self._attend(urgent)
+                if self._worker is not worker:  # with which this job's progress was lost
+                    raise EOFError
             send(requests, self._goes_on(job))

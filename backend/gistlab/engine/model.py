@@ -21,6 +21,7 @@ from gistlab.errors import ModelError
 if TYPE_CHECKING:
     from gistlab.engine.network import Network
 
+MODELS_KEPT = 2  # the backbone and one advisor
 _CACHE_FORMAT = 2  # raise it when a change to the engine changes what is written
 _UNSTATED_INPUT_LIMIT = 512
 # Typical prose, from which int8 takes the range of each channel.
@@ -172,7 +173,7 @@ def load_model(name: str) -> Model:
     return _kept(name)
 
 
-_kept = lru_cache(maxsize=2)(Model)  # the backbone and one advisor
+_kept = lru_cache(maxsize=MODELS_KEPT)(Model)
 
 
 def _version(folder: Path) -> tuple[int | str | None, ...]:

@@ -1,7 +1,8 @@
 """The process that runs the models for the app, so that the server stays quick and survives a crash.
 
 It reads a generator function and its arguments from standard input, and writes what that yields to
-standard output. After each value it is told whether to go on. Only its parent can reach these pipes.
+standard output. After each value it is told whether to go on, or first given other jobs to run.
+Only its parent can reach these pipes.
 """
 
 import os
@@ -30,6 +31,14 @@ def unexpected(error: Exception) -> str:
     return f"The model failed with {type(error).__name__}; the server's log has the details."
 
 
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> bool:
+    """Run the jobs that come, until told whether the one that they interrupted goes on."""
+    while not isinstance(message := pickle.load(requests), bool):
+        function, arguments = message
+        send(replies, _run(function(*arguments), requests, replies))
+    return message
+
+
 def _run(values: Generator[Any, None, None], requests: IO[bytes], replies: IO[bytes]) -> tuple[str, Any]:
     value, reported = None, 0.0
     try:
@@ -37,9 +46,9 @@ def _run(values: Generator[Any, None, None], requests: IO[bytes], replies: IO[by
             for value in values:
                 if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:
                     send(replies, ("running", value))
-                    reported = time.monotonic()
-                    if not pickle.load(requests):
+                    if not _serve(requests, replies):
                         return "cancelled", value
+                    reported = time.monotonic()
     except (EOFError, BrokenPipeError):
         raise
     except GistlabError as error:
@@ -64,9 +73,7 @@ def main() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not enter the replies
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        while True:
-            function, arguments = pickle.load(requests)
-            send(replies, _run(function(*arguments), requests, replies))
+        _serve(requests, replies)
     os._exit(0)  # without flushing to the closed pipe
 
 

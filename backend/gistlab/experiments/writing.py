@@ -4,18 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from gistlab.engine.model import load_model
+from gistlab.engine.model import MODELS_KEPT, load_model
 from gistlab.errors import InputError
 from gistlab.experiments.plan import Plan
 from gistlab.factorsum.options import NO_MODEL, Options
-from gistlab.factorsum.views import ROUND_VIEWS, with_views_ahead
+from gistlab.factorsum.views import documents_at_once, with_views_ahead
 from gistlab.systems.names import Named, parse_system
 from gistlab.systems.subject import Subject
 from gistlab.text.datasets import BadRecord, Record
 from gistlab.text.sentences import as_lines
 from gistlab.text.words import count_words
 
-_MODELS_KEPT = 2  # by `load_model`
 _LARGEST_BLOCK = 24  # records; if a run stops within one, what its models wrote is still in their cache
 
 Numbered = tuple[int, Record | BadRecord]
@@ -71,8 +70,8 @@ def trials(plan: Plan, records: Iterable[Numbered]) -> Iterator[Trial | tuple[in
                 except InputError as error:
                     trial.fail(error)
         yield from good
-        together = len(models) > _MODELS_KEPT or any(
-            load_model(model).batch_size >= 2 * ROUND_VIEWS for model in {v.model for v in views.values()}
+        together = len(models) > MODELS_KEPT or any(
+            documents_at_once(load_model(model)) > 1 for model in {v.model for v in views.values()}
         )
         size = min(2 * size, _LARGEST_BLOCK) if together else 1
 

@@ -90,13 +90,17 @@ def view_texts(document: Document, views: Sequence[DocumentView]) -> list[str]:
     return [" ".join(document.sentences[i].text for i in view) for view in views]
 
 
+def documents_at_once(model: Model) -> int:
+    return max(1, model.batch_size // ROUND_VIEWS)
+
+
 def with_views_ahead(records: Iterable[Record | BadRecord], options: Options) -> Iterator[Record | BadRecord]:
     """The same records. Where a batch holds several documents' views, as on a GPU, they are written together.
 
     `write_views` then finds them in the model's cache.
     """
     records, model = iter(records), None if options.model == NO_MODEL else load_model(options.model)
-    while block := list(islice(records, max(1, model.batch_size // ROUND_VIEWS) if model else 1)):
+    while block := list(islice(records, documents_at_once(model) if model else 1)):
         if model and len(block) > 1:
             texts = []
             for record in block:

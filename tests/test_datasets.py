@@ -4,6 +4,7 @@ import io
 import json
 from pathlib import Path
 
+import openpyxl
 import pandas
 import pyarrow
 import pyarrow.parquet
@@ -36,7 +37,21 @@ def parquet(rows):
     return data.getvalue()
 
 
+def workbook(rows, merged=(), **formats):
+    sheet = openpyxl.Workbook().active
+    for row in [list(rows[0]), *(list(row.values()) for row in rows)]:
+        sheet.append(row)
+    for cells in merged:
+        sheet.merge_cells(cells)
+    for cell, form in formats.items():
+        sheet[cell].number_format = form
+    sheet.parent.save(data := io.BytesIO())
+    return data.getvalue()
+
+
 WRITERS = {"a.jsonl": jsonl, "a.txt": jsonl, "a.json": json.dumps, "a.csv": table, "a.parquet": parquet}
+KINDS = {name: WRITERS[name] for name in ("a.jsonl", "a.csv", "a.parquet")}
+KINDS |= {"a.tsv": lambda rows: table(rows, delimiter="\t"), "a.xlsx": workbook}
 
 
 @pytest.fixture
@@ -270,3 +285,121 @@ def test_a_workbooks_table_is_found_behind_its_notes_and_a_second_table_is_not_d
     assert [record.documents for record in read_dataset(tmp_path / "one.xlsx")] == [("It rose.",)]
     with pytest.raises(InputError, match='"Tab 0" and "Tab 2" both hold a table'):
         list(read_dataset(tmp_path / "two.xlsx"))
+
+
+@pytest.fixture(params=KINDS)
+def read_rows(request, save):
+    """Rows of cells under a header, saved in each kind of file."""
+
+    def read_rows(header, *rows, sheet=False):
+        records = [dict(zip(header.split(), row, strict=True)) for row in rows]
+        return list(read_dataset(save(request.param, KINDS[request.param](records)), sheet))
+
+    return read_rows
+
+
+def test_a_blank_reference_is_not_filled_from_another_field(read_rows):
+    rows = [("A.", None, "Mine."), ("B.", "Gold.", "Mine too.")]
+    first, second = read_rows("document reference Summary", *rows, sheet=True)
+    assert (first.references, second.references) == ((), ("Gold.",))
+    assert (first.summaries, second.summaries) == ({"Summary": "Mine."}, {"Summary": "Mine too."})
+    assert first.notes == ('The reference is read from "reference", and not from "summary".',)
+
+
+def test_a_field_that_json_leaves_out_is_blank_but_forms_may_be_mixed(read):
+    rows = [{"text": "A.", "summary": "Mine."}, {"text": "B.", "reference": "Gold.", "summary": "Mine."}]
+    assert [r.references for r in read("a.jsonl", jsonl([*rows, *rows * 20]))] == [(), ("Gold.",)] * 21
+    mixed = [{"article": "A.", "abstract": "B."}, {"report": "C.", "summary": "D."}]
+    assert read("a.jsonl", jsonl(mixed)) == [Record("1", ("A.",), ("B.",)), Record("2", ("C.",), ("D.",))]
+    mixed = [{"document": "A.", "reference": "B."}, {"documents": ["C.", "D."], "references": ["E."]}]
+    assert read("a.csv", pandas.DataFrame(mixed).to_csv(index=False)) == read("a.jsonl", jsonl(mixed))
+
+
+@pytest.mark.parametrize("mark", ["NA", "#N/A", " n/a", "nan", "None", "NULL", "<NA>", "#REF!"])
+def test_a_mark_for_a_missing_cell_is_no_text_but_may_be_a_name(read_rows, mark):
+    rows = [("NA", "A.", mark, mark), ("b", mark, "B.", "C."), ("c", "D.", "E.", "F.")]
+    first, bad, last = read_rows("id document reference summaries.NA", *rows)
+    assert [first, last] == [Record("NA", ("A.",)), Record("c", ("D.",), ("E.",), {"NA": "F."})]
+    assert bad.id == "b" and f'no text under "document", only {mark.strip()}.' in bad.error
+
+
+def test_a_missing_item_of_a_list_keeps_its_place(read):
+    row = {
+        "documents": ["A.", "NA", None, "B."],
+        "references": ["NA", "C."],
+        "summaries": {"x": float("nan")},
+    }
+    assert read("a.jsonl", jsonl([row])) == [Record("1", ("A.", "", "", "B."), ("C.",))]
+
+
+def test_file_names_are_not_taken_for_the_source(read_rows, abstract):
+    good, bad = read_rows("document text", ("Report of May.pdf", abstract), ("b.pdf", None))
+    assert good.documents == (abstract,) and 'no text under "text"' in bad.error
+    assert good.notes == ('The source is read from "text", and not from "document".',)
+
+
+def test_a_bibliography_is_not_taken_for_the_reference(read_rows):
+    cited = "Lee K. (2011). More cells."
+    first, second = read_rows("text references abstract", ("A.", cited, "B."), ("C.", cited, None))
+    assert (first.references, second.references) == (("B.",), ())
+    assert first.notes == ('The reference is read from "abstract", and not from "references".',)
+
+
+def test_no_id_is_made_up_that_another_record_has_and_repeats_are_told(read_rows):
+    ids = ["a", "a", None, None, *map(str, range(100, 130)), "3"]
+    records = read_rows("id document", *((id, "A.") for id in ids))
+    assert [record.id for record in records] == ["a", "a", "record 3", "4", *ids[4:]]
+    (note,) = {note for record in records for note in record.notes}
+    assert '"a" does in records 1 and 2' in note
+
+
+@pytest.mark.parametrize("gap", [",", ", ", " ; "])
+@pytest.mark.parametrize("next_text", ["Two.", "Two.\nLines."])
+def test_a_stray_quotation_mark_spoils_only_its_own_record(read, gap, next_text):
+    lines = [
+        "id|document|reference",
+        'a|"One.|R.',
+        "b|Bare.|R.",
+        f'c|"{next_text}"|R.',
+        'd|"Last.|R.',
+        "e|End.|R.",
+    ]
+    records = read("a.csv", "\n".join(lines).replace("|", gap))
+    assert [record.id for record in records] == list("abcde")
+    assert [r.documents[0].strip() for r in records if isinstance(r, Record)] == ["Bare.", next_text, "End."]
+    assert "(line 2)" in records[0].error and "quotation marks" in records[3].error
+
+
+@settings(max_examples=60, derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.tuples(*[st.sampled_from(['"Open', 'Shut 12"', '"Yes," he said', "Plain"])] * 2), min_size=1)
+)
+def test_quotation_marks_are_text_in_cells_that_are_only_joined_by_tabs(read, rows):
+    lines = [f"{number}\t{text}\t{reference}\n" for number, (text, reference) in enumerate(rows)]
+    records = read("a.tsv", "id\tdocument\treference\n" + "".join(lines))
+    assert records == [Record(str(n), (text,), (reference,)) for n, (text, reference) in enumerate(rows)]
+
+
+def test_tabs_in_a_quoted_text_stay_in_it_and_no_record_hides_in_two_columns(read):
+    text = "One.\n\tTwo.\n\tThree."
+    assert read("a.tsv", table([{"id": "a", "text": text}], delimiter="\t")) == [Record("a", (text,))]
+    bad, *rest = read("a.tsv", 'id\ttext\na\t"Open\nb\tPlain\nc\t12"\n')
+    assert "quotation marks" in bad.error and rest == [Record("b", ("Plain",)), Record("c", ('12"',))]
+
+
+def test_an_excel_id_is_read_as_it_shows(read):
+    rows = [{"id": id, "document": "A."} for id in (7, 8, 1234, 9, 2.5)]
+    records = read("a.xlsx", workbook(rows, A2="000", A3='"P-"00', A4="000", A6="000"))
+    assert [record.id for record in records] == ["007", "P-08", "1234", "9", "2.5"]
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(read):
+    rows = [{"document": text, "reference": f"Of {text}"} for text in ("A.", "B.", "C.", "D.", "E.")]
+    rows[4]["reference"] = None
+    records = read("a.xlsx", workbook(rows, ["B2:B3", "A4:A5", "B4:B5"]))
+    assert [(*r.documents, *r.references) for r in records] == [
+        ("A.", "Of A."),
+        ("B.", "Of A."),
+        ("C.", "Of C."),
+        ("E.",),
+    ]

@@ -2,12 +2,13 @@
 
 import pandas as pd
 import pytest
-from experiments import clusters, csv_rows, dataset, documents, run_on
+from experiments import clusters, csv_rows, dataset, documents, json_lines, run_on
 from typer.testing import CliRunner
 
 from gistlab.cli.commands import app
 from gistlab.errors import InputError
 from gistlab.experiments.curves import lines
+from gistlab.experiments.data import digest
 from gistlab.experiments.judging import as_study
 from gistlab.experiments.presets import PRESETS, Preset
 from gistlab.experiments.runner import evaluate
@@ -17,7 +18,7 @@ from gistlab.factorsum.guidance import GUIDANCES, Guidance
 from gistlab.study.materials import Recipe, add_summaries, make_items
 from gistlab.systems import SYSTEMS, System
 from gistlab.systems.names import variants
-from gistlab.text.datasets import Record
+from gistlab.text.datasets import Record, read_dataset
 from gistlab.text.sentences import split_sentences, tokenize_like_benchmarks
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -42,6 +43,39 @@ def test_a_column_named_like_one_of_gistlabs_systems_is_the_column(tmp_path):
     path = sheet(tmp_path, documents(1), textrank=["What the column holds."])
     (run,) = evaluate(make_setup(datasets=[path], systems=["textrank"]), tmp_path / "out")
     assert run.outcome(0).summary(0) == "What the column holds."
+
+
+def test_a_summary_column_beside_the_references_is_a_system_and_is_signed(tmp_path):
+    records = documents(3)
+    ours = [record["summaries"]["ours"] for record in records]
+    path = sheet(tmp_path, records, reference=[ours[0], "NA", ""], summary=ours)
+    setup = make_setup(datasets=[path], systems=["summary"])
+    (run,) = evaluate(setup, tmp_path / "out")
+    assert [line["rouge1"] for line in json_lines(run.folder / "summaries.jsonl")] == [100, None, None]
+    assert 'The reference is read from "reference", and not from "summary".' in run.plan.notes
+    sheet(tmp_path, records, reference=[ours[0], "NA", ""], summary=ours[::-1])
+    with pytest.raises(InputError, match="holds a run that differs"):
+        evaluate(setup, tmp_path / "out")
+
+
+def test_a_record_keeps_the_digest_that_saved_runs_hold(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,document,reference,summary,ours,notes\na,A.,B.,C.,D.,NA\n")
+    assert digest(next(read_dataset(path, sheet=True))) == "c6481f44d0ca71bf"
+
+
+def test_repeated_ids_are_told_and_stay_apart_in_the_files_and_in_a_study(tmp_path):
+    run = run_on(tmp_path, [record | {"id": "a"} for record in documents(2)], systems=["ours", "theirs"])
+    lines = json_lines(run.folder / "summaries.jsonl")
+    assert [(line["id"], line["record"]) for line in lines[::2]] == [("a", 1), ("a", 2)]
+    assert any(note.startswith("Ids repeat") for note in run.plan.notes)
+    assert [item.id for item in as_study(run).items] == ["a", "a (2)"]
+
+
+@pytest.mark.parametrize("name", ["summarize", "multi"])
+def test_a_command_tells_once_how_its_dataset_was_read(command, tmp_path, name):
+    path = sheet(tmp_path, documents(3), id=["a"] * 3, summary=["Mine."] * 3)
+    result = command(name, path, "--model", "none")
+    assert result.stderr.count("Ids repeat") == result.stderr.count('not from "summary"') == 1
 
 
 def test_a_preset_joins_only_the_columns_that_hold_summaries(tmp_path, monkeypatch):

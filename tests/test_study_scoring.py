@@ -130,11 +130,65 @@ def test_answers_as_spreadsheets_save_them_score_the_same(tmp_path):
         ("item1,item2,best,worst,criterion\na,b,a,b,focus\na,b,a,b,", "line 3, the criterion is blank"),
         ("item1,item2,best\na,b,a", 'no column "worst"'),
         ("item1,item2,best,worst\n", "no answers"),
+        ("item1,item2,best,worst,excluded\na,b,a,b,\na,b,a,b,ok", 'line 3, excluded is "ok"'),
+        ("item1,item2,best,worst,criterion\na,b,a,b,focus\na,b,a,b,NA", "line 3, the criterion is blank"),
+        ("item1,item2,item3,best,worst\na,b,c,a,NA\na,b,NA,a,NA", 'line 3, "NA" may be an item or a blank'),
     ],
 )
 def test_bad_answers_are_refused_with_their_line(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         scored(tmp_path, text)
+
+
+@pytest.mark.parametrize("marks", ["N N Y ", "0.0 0.0 1.0 ", "FALSE F TRUE NA", "no 0 x #N/A"])
+def test_only_rows_that_are_marked_as_excluded_are_left_out(tmp_path, marks):
+    rows = [
+        f"a,b,c,{choice},{mark}"
+        for choice, mark in zip(["a,c", "a,c", "c,a", "b,c"], marks.split(" "), strict=True)
+    ]
+    result = scored(tmp_path, "\n".join(["item1,item2,item3,best,worst,excluded", *rows]))
+    assert [(s.item, s.score) for s in result.scores] == [("a", 2 / 3), ("b", 1 / 3), ("c", -1)]
+    assert gistlab.score_best_worst(pd.read_csv(tmp_path / "answers.csv")) == result
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "#N/A"])
+def test_short_tuples_and_numbered_items_score_the_same_after_r_or_pandas(tmp_path, mark):
+    clean = scored(tmp_path, "item1,item2,item3,best,worst\n1,2,,1,2\n1,2,3,2,3\n,,,,\n2,1,,,\n3,1,4,3,4\n")
+    frame = pd.read_csv(tmp_path / "answers.csv")
+    saved = scored(tmp_path, frame.astype(float).astype({"item1": "Int64"}).to_csv(index=False, na_rep=mark))
+    assert [(s.item, s.shown) for s in clean.scores] == [("1", 4), ("2", 3), ("3", 2), ("4", 1)]
+    assert (saved.scores, saved.comparisons) == (clean.scores, clean.comparisons)
+    assert any("never chosen" in note for note in saved.notes) == bool(mark)
+    assert gistlab.score_best_worst(frame) == clean
+
+
+@pytest.mark.parametrize("names", [("NA", "none"), ("1", "1.0"), ("1.0", "2.0")])
+def test_items_may_really_be_named_like_blanks_or_floats(names):
+    result = gistlab.score_best_worst(
+        [dict(zip(["item1", "item2", "best", "worst"], names * 2, strict=True))]
+    )
+    assert [(s.item, s.score) for s in result.scores] == [(names[0], 1), (names[1], -1)]
+
+
+def test_a_studys_own_system_named_na_is_scored_before_anyone_chooses_it(tmp_path):
+    definition = made_study(1, ["a", "b", "c", "NA"], checks=0)
+    texts = definition.items[0].summaries
+
+    def judge(shown):
+        first, second, *_ = (place for place, text in enumerate(shown) if text != texts["NA"])
+        return [first, second]
+
+    results = results_of(definition, judge)
+    assert {s.item for s in results.scores.scores} == set(texts)
+    assert scored(tmp_path, export(results, "answers").decode()) == results.scores
+
+
+@pytest.mark.parametrize(
+    "table", [None, 7, [], [None], b"a.csv", {"best": "a"}, [{"best": ["a"]}], pd.DataFrame()]
+)
+def test_what_is_no_table_of_answers_is_refused(table):
+    with pytest.raises(gistlab.GistlabError, match="Cannot read the table"):
+        gistlab.score_best_worst(table)
 
 
 def test_alpha_matches_a_case_worked_by_hand():

@@ -44,7 +44,7 @@ def show_records(
 ) -> None:
     """Each is a record with its summary, or a bad record. Any bad one makes the exit status 1.
 
-    A note on the settings is told once, and any other with its record's id.
+    A note on the file or the settings is told once, and any other with its record's id.
     """
     from gistlab.text.datasets import BadRecord
 
@@ -60,8 +60,8 @@ def show_records(
             continue
         record, summary = result
         _show(summary, as_json, describe, {"id": record.id}, f"== {record.id} ==\n", "\n")
-        for note in summary.notes:
-            if note not in notes_on_settings:
+        for note in (*record.notes, *summary.notes):
+            if note not in (*record.notes, *notes_on_settings):
                 tell(f"Record {record.id}: {note}")
             elif note not in told:
                 told.add(note)

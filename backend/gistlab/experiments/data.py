@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from zlib import crc32
 
 from gistlab.errors import InputError
 from gistlab.experiments.setup import Setup
@@ -29,6 +30,7 @@ class Survey:
     clusters: bool = False
     bad: int = 0
     summaries: Counter[str] = field(default_factory=Counter)  # by each name, the texts of a summary's length
+    unsigned: dict[str, int] = field(default_factory=dict)  # a checksum, by each system that `digest` misses
     references: int = 0  # the records that have one
     reference_words: int = 0
     notes: dict[str, None] = field(default_factory=dict)
@@ -100,7 +102,11 @@ def records(
 
 
 def digest(record: Record) -> str:
-    content = record.id, record.documents, record.references, sorted(record.summaries.items())
+    """Saved runs hold these, so it is of the summaries as they are written. A `Survey` signs the rest."""
+    written = {
+        name: text for name, text in {**record.summaries, **record.written}.items() if text is not None
+    }
+    content = record.id, record.documents, record.references, sorted(written.items())
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
@@ -113,6 +119,10 @@ def survey(path: Path, limit: int | None, sheet: bool = False, name: str | None 
             whole.update(b"bad")
             continue
         whole.update(digest(record).encode())
+        for system in record.written:
+            read = json.dumps([number, record.summaries.get(system)]).encode()
+            found.unsigned[system] = crc32(read, found.unsigned.get(system, 0))
+        found.notes |= dict.fromkeys(record.notes)
         found.clusters |= len(record.documents) > 1
         for name, text in record.summaries.items():
             found.summaries[name] += count_words(text) >= _SUMMARY_WORDS

@@ -40,7 +40,7 @@ def summary_lines(run: Run) -> Iterator[str]:
     for number in run.scored:
         outcome = run.outcome(number)
         for place, (cell, values) in enumerate(zip(run.plan.cells, outcome.values, strict=True)):
-            row = {"id": outcome.id, **vars(cell), "summary": outcome.summary(place)}
+            row = {"id": outcome.id, "record": number + 1, **vars(cell), "summary": outcome.summary(place)}
             yield json.dumps(row | dict(zip(run.plan.measures, values, strict=True))) + "\n"
 
 

@@ -1,7 +1,5 @@
 """A run as a best-worst study, so that volunteers can judge its summaries."""
 
-from collections import Counter
-
 from gistlab.errors import InputError
 from gistlab.experiments.store import Run
 from gistlab.study.definition import MAX_SYSTEMS, Definition, Item, make_settings, tidy
@@ -26,11 +24,10 @@ def as_study(run: Run, budget: int | None = None, items: int = ITEMS) -> Definit
     written = run.values("words")[:, list(cells.values())].min(1) > 0
     if not (numbers := [number for number, whole in zip(run.scored, written, strict=True) if whole][:items]):
         raise InputError("No document has a summary by every system at this budget.")
-    ids = Counter(tidy(run.entries[number].id) for number in numbers)
     with validating():
         made = [
             Item(
-                id=tidy(record.id) + f" (record {outcome.number + 1})" * (ids[tidy(record.id)] > 1),
+                id=tidy(record.id),
                 documents=record.documents,
                 references=record.references,
                 summaries={name: outcome.summary(cell) for name, cell in cells.items()},

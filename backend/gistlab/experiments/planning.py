@@ -48,6 +48,8 @@ def make_plan(setup: Setup, name: str, path: Path, validation: Path | None) -> P
         raise InputError(f"These settings need references, and {path} has none.")
     budgets = setup.budgets or preset.budgets
     sources = {"gistlab version": _REVISION, "data": data.digest}
+    used = {*setup.advisors, *_words(systems)}
+    sources |= {f"column {name}": str(checksum) for name, checksum in data.unsigned.items() if name in used}
     if validation:
         if len(budgets) > 1:
             raise InputError("A budget correction is fitted for one budget, and there are several.")
@@ -93,9 +95,13 @@ def _wants_columns(setup: Setup, path: Path) -> bool:
     if preset.with_outputs or setup.advisors or any(name.partition(":")[0] not in SYSTEMS for name in names):
         return True
     with suppress(InputError):  # a column may be named like a system, or in its settings as an advisor
-        named = {word for name in names for word in (name, *re.split("[=,+]", name)[1:])}
-        return not named.isdisjoint(survey(path, _PEEK, sheet=True).summaries)
+        return not _words(names).isdisjoint(survey(path, _PEEK, sheet=True).summaries)
     return False
+
+
+def _words(systems: Iterable[str]) -> set[str]:
+    """Their names, and their settings' values."""
+    return {word for name in systems for word in (name, *re.split("[=,+]", name)[1:])}
 
 
 def _uses_reference(named: Named | None) -> bool:

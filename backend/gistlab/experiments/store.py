@@ -6,7 +6,7 @@ This is a stored format: add only fields with defaults, or else raise `FORMAT` a
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -138,7 +138,11 @@ class Run:
         found = 0
         for number, record in records(Path(self.plan.path), max(numbers) + 1, self.plan.sheet):
             outcome = self.outcome(number) if number in numbers else None
-            if outcome and isinstance(record, Record) and digest(record) == outcome.digest:
+            if (
+                outcome
+                and isinstance(record, Record)
+                and digest(replace(record, id=outcome.id)) == outcome.digest
+            ):
                 found += 1
                 yield record, outcome
         if found < len(numbers):

@@ -114,12 +114,12 @@ def make_items(records: Sequence[Record], recipe: Recipe, sheet: bool = False) -
 
 
 def left_out(records: Sequence[Record], items: Sequence[Item]) -> list[str]:
-    """What to tell the researcher of records that gave no item."""
+    """What to tell the researcher of fields that were not read, and of records that gave no item."""
     made = {item.id for item in items}
     places = [record.place for record in records if tidy(record.id) not in made]
-    return _shortened(
-        [f"Left out {place}: fewer than two of its documents could be the main one." for place in places]
-    )
+    notes = dict.fromkeys(note for record in records for note in record.notes)
+    lost = [f"Left out {place}: fewer than two of its documents could be the main one." for place in places]
+    return [*notes, *_shortened(lost)]
 
 
 def _with_rival_documents(records: Sequence[Record]) -> list[Record]:

@@ -176,7 +176,8 @@ def _kept(answers: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     if missing := [name for name in ("annotator", "document") if name not in units]:
         note += f". No two {' or '.join(f'{name}s' for name in missing)} are named, so they may be too narrow"
     left_out = len(answers) - len(kept)
-    return kept, [f"{note}.", *[f"Rows of excluded volunteers, left out: {left_out:,}."] * bool(left_out)]
+    excluded = [f"Rows of excluded volunteers, left out: {left_out:,}."] * bool(left_out)
+    return kept, [f"{note}.", *answers.attrs.get("notes", ()), *excluded]
 
 
 def _oddities(answers: pd.DataFrame, scores: list[ItemScore]) -> list[str]:

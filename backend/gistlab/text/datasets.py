@@ -3,26 +3,37 @@
 import ast
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 from gistlab.errors import InputError, naming
+from gistlab.text.fields import ID_FIELDS, REFERENCE_FIELDS, SOURCE_FIELDS, Choice, Fields
 from gistlab.text.formats import FORMATS, suffix_of
 from gistlab.text.limits import MAX_CHARACTERS, check_document
-from gistlab.text.rows import GZIP_ERRORS, Columns, Rows, cell_text, field_name, opens_with_object, unpacking
+from gistlab.text.rows import (
+    GZIP_ERRORS,
+    BadRow,
+    Columns,
+    Rows,
+    cell_text,
+    field_name,
+    is_blank,
+    is_mark,
+    opens_with_object,
+    unpacking,
+)
 
 # For an uploader.
 DATASET_SUFFIXES = [*FORMATS, ".gz"]
 DATASET_LABEL = " or ".join(", ".join(dict.fromkeys(f.label for f in FORMATS.values())).rsplit(", ", 1))
 
-# The fields that may hold each part of a record. The first that a record has is used.
-ID_FIELDS = ("id", "article_id")
-SOURCE_FIELDS = ("document", "documents", "article_text", "article", "report", "text")
-REFERENCE_FIELDS = ("references", "reference", "abstract_text", "abstract", "summary")
 _FIELDS = {*ID_FIELDS, *SOURCE_FIELDS, *REFERENCE_FIELDS, "summaries"}
 _INDEXES = ("", "Unnamed: 0")
+_OPENING = 20  # records, which are read before the first is given, to choose the fields
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,9 @@ class Record:
     references: tuple[str, ...] = ()
     summaries: Mapping[str, str] = field(default_factory=dict)
     place: str = field(default="", compare=False)  # such as "record 2 (line 3) of news.csv"
+    notes: tuple[str, ...] = field(default=(), compare=False)  # on how the file is read; tell each once
+    # Where `summaries` differs from what is written for a system: a mark such as NA, or None for `summary`.
+    written: Mapping[str, str | None] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -87,52 +101,93 @@ def read_dataset(path: Path, sheet: bool = False, name: str | None = None) -> It
 
     With `sheet`, a table's columns of unknown names are its `summaries`. Messages call the file `name`.
     """
-    number, name = 0, name or str(path)
-    try:
-        for number, (place, row) in enumerate(_rows(path, sheet, name), 1):
-            yield _read_row(row, number, f"record {number}{f' ({place})' if place else ''} of {name}")
-    except InputError as error:
-        if not number:
-            raise
-        yield BadRecord(str(number + 1), str(error))
-    if not number:
+    name = name or str(path)
+    rows = _rows(path, sheet, name)
+    opening = list(islice(rows, _OPENING))
+    if not opening:
         raise InputError(f"Cannot read {name}: it has no records.")
+    if isinstance(opening[0][1], _Stop):
+        raise opening[0][1].error
+    reader = _Reader([row for _, row in opening], sheet, lambda: _rows(path, sheet, name))
+    for number, (place, row) in enumerate(chain(opening, rows), 1):
+        yield reader.read(row, number, f"record {number}{f' ({place})' if place else ''} of {name}")
+
+
+@dataclass(frozen=True)
+class _Stop:
+    """The last row of a file that cannot be read further."""
+
+    error: InputError
 
 
 def _rows(path: Path, sheet: bool, name: str) -> Rows:
-    with naming(name), unpacking():
-        if (kind := FORMATS.get(suffix_of(path))) is None:
-            raise InputError(f"a dataset's name ends in one of {', '.join(FORMATS)}, with or without .gz.")
-        for place, row in kind.rows(path, Columns(_FIELDS, SOURCE_FIELDS, distinct=sheet)):
-            yield place, _table_record(row, sheet) if kind.is_table and isinstance(row, dict) else row
-
-
-def _read_row(row: object, number: int, where: str) -> Record | BadRecord:
-    fields = _fields(row) if isinstance(row, dict) else {}
-    given = fields.get(_first(fields, ID_FIELDS), number)
-    id = cell_text(given).strip()
     try:
-        with naming(where):
-            if not isinstance(row, dict):
-                raise row if isinstance(row, InputError) else InputError("it is not a JSON object.")
-            return Record(id, _documents(fields), _references(fields), _summaries(fields), where)
+        with naming(name), unpacking():
+            if (kind := FORMATS.get(suffix_of(path))) is None:
+                raise InputError(
+                    f"a dataset's name ends in one of {', '.join(FORMATS)}, with or without .gz."
+                )
+            for place, row in kind.rows(path, Columns(_FIELDS, SOURCE_FIELDS, distinct=sheet)):
+                yield place, _table_record(row, sheet) if kind.is_table and isinstance(row, dict) else row
     except InputError as error:
-        return BadRecord(id, str(error))
+        yield "", _Stop(error)
 
 
-def _fields(row: dict) -> dict[str, object]:
-    """A row's fields that are not blank, by their plain names. "summaries.NAME" is one of `summaries`."""
-    filled = {str(name).strip(): value for name, value in row.items() if not _is_blank(value)}
-    flat = {name[10:]: value for name, value in filled.items() if name.lower().startswith("summaries.")}
-    return {"summaries": flat} | {field_name(name): value for name, value in filled.items()}
+class _Reader:
+    """Makes one file's rows into records, all in the same way."""
+
+    def __init__(self, opening: list[object], sheet: bool, again: Callable[[], Rows]) -> None:
+        self._choice, self._sheet = Choice([_fields(row) for row in opening]), sheet
+        self._has_ids = any(_id(_fields(row)) for row in opening)
+        self._all_ids = cache(lambda: {_id(_fields(row)) for _, row in again()})
+        self._numbers: dict[str, int] = {}  # by id
+        self._repeat: list[str] = []
+
+    def read(self, row: object, number: int, where: str) -> Record | BadRecord:
+        if isinstance(row, _Stop):
+            return BadRecord(str(number), str(row.error))
+        fields, choice = _fields(row), self._choice
+        id = _id(fields) or str(number)
+        try:
+            with naming(where):
+                if not isinstance(row, dict):
+                    raise row if isinstance(row, InputError) else InputError("it is not a JSON object.")
+                choice.meet(fields)
+                id = self._identify(_id(fields), number)
+                documents = _documents(fields, choice)
+                references = _references(fields, choice.read_from(fields, REFERENCE_FIELDS))
+                summaries, written = _summaries(row, self._sheet and "summary" in choice.passed_over)
+                notes = (*choice.notes(fields), *self._repeat)
+                return Record(id, documents, references, summaries, where, notes, written)
+        except InputError as error:
+            return BadRecord(id, str(error))
+
+    def _identify(self, given: str, number: int) -> str:
+        """A record without an id has its number, unless that is another's id."""
+        self._has_ids |= bool(given)
+        if not given:
+            return f"record {number}" if self._has_ids and str(number) in self._all_ids() else str(number)
+        if not self._repeat and (first := self._numbers.setdefault(given, number)) != number:
+            self._repeat.append(
+                f'Ids repeat, as "{given}" does in records {first} and {number}, and each record is read by '
+                'itself. To make several reports one cluster, list them under "documents" in one record.'
+            )
+        return given
 
 
-def _is_blank(value: object) -> bool:
-    return value in (None, [], {}) or value != value or (isinstance(value, str) and not value.strip())
+def _fields(row: object) -> Fields:
+    """By their plain names."""
+    cells = row if isinstance(row, dict) else row.sure if isinstance(row, BadRow) else {}
+    fields: dict[str, object] = {}
+    for name, value in cells.items():
+        if (plain := field_name(str(name))) not in fields or not is_blank(value):
+            fields[plain] = value
+    return fields
 
 
-def _first(fields: dict[str, object], names: tuple[str, ...]) -> str:
-    return next((name for name in names if name in fields), "")
+def _id(fields: Fields) -> str:
+    """It may be NA."""
+    return next((cell_text(fields[n]).strip() for n in ID_FIELDS if not is_blank(fields.get(n))), "")
 
 
 def _text(value: object, name: str) -> str:
@@ -146,17 +201,20 @@ def _text(value: object, name: str) -> str:
     return value
 
 
-def _texts(fields: dict[str, object], name: str) -> list[str]:
+def _texts(fields: Fields, name: str) -> list[str]:
     """A field's texts: several for "documents" and "references", and one for the others."""
     value = fields[name]
     items = value if name in ("documents", "references") and isinstance(value, list) else [value]
-    return [_text(item, name) for item in items]
+    return [_text("" if is_mark(item) or item is None else item, name) for item in items]
 
 
-def _documents(fields: dict[str, object]) -> tuple[str, ...]:
-    name = _first(fields, SOURCE_FIELDS)
-    if not name:
-        raise InputError(f"it has no text under any of {', '.join(SOURCE_FIELDS)}.")
+def _documents(fields: Fields, choice: Choice) -> tuple[str, ...]:
+    if not (name := choice.read_from(fields, SOURCE_FIELDS)):
+        if empty := [name for name in SOURCE_FIELDS if name in fields and name not in choice.passed_over]:
+            mark = f", only {str(fields[empty[0]]).strip()}" * is_mark(fields[empty[0]])
+            raise InputError(f'it has no text under "{empty[0]}"{mark}.')
+        names = [name for name in SOURCE_FIELDS if name not in choice.passed_over]
+        raise InputError(f"it has no text under any of {', '.join(names)}.")
     documents = _texts(fields, name)
     if len(documents) == 1 and re.search(r"\|{5}|NEWLINE_CHAR", documents[0]):  # Multi-News.
         parts = re.sub(" ?NEWLINE_CHAR ?", "\n", documents[0]).split("|||||")
@@ -165,8 +223,7 @@ def _documents(fields: dict[str, object]) -> tuple[str, ...]:
     return tuple(documents)
 
 
-def _references(fields: dict[str, object]) -> tuple[str, ...]:
-    name = _first(fields, REFERENCE_FIELDS)
+def _references(fields: Fields, name: str) -> tuple[str, ...]:
     references = []
     for text in _texts(fields, name) if name else []:
         if "<S>" in text:
@@ -177,14 +234,23 @@ def _references(fields: dict[str, object]) -> tuple[str, ...]:
     return tuple(references)
 
 
-def _summaries(fields: dict[str, object]) -> dict[str, str]:
-    summaries = fields["summaries"]
-    if not isinstance(summaries, dict):
+def _summaries(row: dict, with_summary: bool) -> tuple[dict[str, str], dict[str, str | None]]:
+    """And a record's `written`. "summaries.NAME" is one, and so is `summary` if it is no reference."""
+    filled = {str(name).strip(): value for name, value in row.items() if not is_blank(value)}
+    flat = {name[10:]: value for name, value in filled.items() if name.lower().startswith("summaries.")}
+    given = next((v for n, v in filled.items() if field_name(n) == "summaries" and not is_mark(v)), flat)
+    if not isinstance(given, dict):
         raise InputError('"summaries" must give a text for each system name.')
+    spare = [name for name in filled if with_summary and field_name(name) == "summary" and name not in given]
+    added = {name: filled[name] for name in spare if isinstance(filled[name], str | list)}
     # Parquet gives a null for each system that only other records have.
-    texts = {str(key): _text(text, f"summaries.{key}") for key, text in summaries.items() if text is not None}
+    texts = {
+        str(name): _text(text, f"summaries.{name}")
+        for name, text in (given | added).items()
+        if text is not None and text == text and not is_mark(text)
+    }
     if long := [name for name, text in texts.items() if len(text) > MAX_CHARACTERS]:
         raise InputError(
             f"its summary by {long[0]} has more than the limit of {MAX_CHARACTERS:,} characters."
         )
-    return texts
+    return texts, {name: text for name, text in given.items() if is_mark(text)} | dict.fromkeys(added)

@@ -25,6 +25,18 @@ _JSON = json.JSONDecoder(strict=False)  # Lets a tab stand in a string.
 TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for one record."
 _WRAPPED = f"{TOO_LARGE[:-1]}, so put many records one a line, or in a top-level array."
 
+# What R, Excel, pandas, databases and people write where they have no value.
+_MARK = re.compile(
+    r"\s*(#?n/?a|n\.a\.|<na>|nan|null|none|\\n|[-–—]|#(value|ref|div/0|num|null|spill|calc)!|#name\?)\s*",
+    re.I,
+)
+
+
+class BadRow(InputError):
+    """A table's row that cannot be divided into its cells. `sure` has the first, which may be its id."""
+
+    sure: dict[str, str]
+
 
 class Columns(NamedTuple):
     """The fields that a reader looks for, by their `field_name`."""
@@ -44,6 +56,19 @@ def cell_text(value: object) -> str:
     return (
         "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
     )
+
+
+def is_mark(value: object) -> bool:
+    """Whether a cell says that it has no value, as NA does. An id or a system may really have such a name."""
+    return isinstance(value, str) and _MARK.fullmatch(value) is not None
+
+
+def is_blank(value: object) -> bool:
+    return not value.strip() if isinstance(value, str) else value in (None, [], {}) or value != value
+
+
+def is_missing(value: object) -> bool:
+    return is_blank(value) or is_mark(value)
 
 
 @contextmanager

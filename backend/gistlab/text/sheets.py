@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from itertools import chain, islice
@@ -11,8 +12,10 @@ from typing import Any, NamedTuple
 from gistlab.errors import InputError
 from gistlab.text.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, too_large_unpacked
 from gistlab.text.office import opening_archive
+from gistlab.text.quoting import split_rows
 from gistlab.text.rows import (
     TOO_LARGE,
+    BadRow,
     Columns,
     Rows,
     cell_text,
@@ -52,7 +55,7 @@ def excel_rows(path: Path, columns: Columns) -> Rows:
             raise InputError(
                 f"its sheets {' and '.join(rivals[:2])} both hold a table, so join them or keep one."
             )
-        for number, cells in best.rows:
+        for number, cells in _unmerged(best.rows, book[best.title]):
             yield from _under_header(f"row {number}", best.header, cells)
 
 
@@ -64,10 +67,8 @@ class _Sheet(NamedTuple):
 
     @classmethod
     def of(cls, sheet: Any, columns: Columns) -> "_Sheet":
-        from openpyxl.utils.escape import unescape
-
         sheet.reset_dimensions()  # Some programs state them wrongly, which would drop rows.
-        rows = ([unescape(cell_text(value)) for value in row] for row in sheet.values)
+        rows = (list(map(_shown, row)) for row in sheet.rows)
         opening = list(islice(rows, _TITLE_LINES)) or [[]]
         known = [sum(field_name(cell) in columns.known for cell in row) for row in opening]
         above = known.index(max(known))
@@ -75,10 +76,47 @@ class _Sheet(NamedTuple):
         return cls(sheet.title, [cell.strip() for cell in opening[above]], known[above], under)
 
 
-def _under_header(place: str, header: list[str], cells: list[str]) -> Rows:
-    if "".join(cells[len(header) :]).strip():
-        yield place, InputError(f"it has {len(cells)} cells, but the header has {len(header)}.")
-    elif "".join(cells).strip() and [cell.strip() for cell in cells] != header:
+def _shown(cell: Any) -> str:
+    """With the zeros and the prefix that a format such as "P-"000 puts before a whole number."""
+    from openpyxl.utils.escape import unescape
+
+    text = unescape(cell_text(cell.value))
+    is_whole = cell.data_type == "n" and text.isdecimal()
+    if is_whole and (form := re.fullmatch(r'((?:"[^"]*"|\\.)*)(0+)', cell.number_format)):
+        return re.sub(r'["\\]', "", form[1]) + text.zfill(len(form[2]))
+    return text
+
+
+def _unmerged(rows: Iterator[tuple[int, list[str]]], sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    """A cell that is merged down several rows is in each of them that has anything of its own."""
+    from openpyxl.utils import column_index_from_string
+
+    with sheet._get_source() as source:  # openpyxl gives the merges only of a sheet that it holds whole.
+        found = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', source.read())
+    merges: dict[int, dict[int, int]] = {}  # the last row, by the first row and the column from 0
+    for letters, first, end in found:
+        merges.setdefault(int(first), {})[column_index_from_string(letters.decode()) - 1] = int(end)
+    above: dict[int, tuple[int, str]] = {}
+    for number, cells in rows:
+        above = {column: held for column, held in above.items() if held[0] >= number}
+        if above and "".join(cells).strip():
+            cells += [""] * (max(above) + 1 - len(cells))
+            for column, (_, text) in above.items():
+                cells[column] = text
+        above |= {n: (last, cells[n]) for n, last in merges.get(number, {}).items() if n < len(cells)}
+        yield number, cells
+
+
+def _under_header(place: str, header: list[str], cells: list[str], fault: str = "") -> Rows:
+    if len(cells) < len(header):
+        cells += [""] * (len(header) - len(cells))
+    elif "".join(cells[len(header) :]).strip():
+        fault = fault or f"it has {len(cells)} cells, but the header has {len(header)}."
+    if fault:
+        error = BadRow(fault)
+        error.sure = {header[0]: cells[0]} if len(cells[0].split()) == 1 else {}
+        yield place, error
+    elif "".join(cells).strip() and (cells[0].strip() != header[0] or [*map(str.strip, cells)] != header):
         yield place, dict(zip(header, cells, strict=False))
 
 
@@ -92,20 +130,11 @@ def csv_rows(path: Path, columns: Columns) -> Rows:
             return
         above, delimiter = _find_header(opening, columns.known)
         padded = f"{delimiter} " in opening[above]
-        rest = chain(opening[above:], lines)
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=padded, strict=not padded)
         header = _cells(opening[above], delimiter)
         _check_header(header, columns)
-        while True:
-            place = f"line {above + reader.line_num + 1}"
-            try:
-                cells = next(reader)
-            except StopIteration:
-                return
-            except csv.Error as error:
-                yield place, InputError(f"its quotation marks do not pair up ({error}).")
-                continue
-            yield from _under_header(place, header, cells)
+        rest = chain(opening[above + 1 :], lines)
+        for number, cells, fault in split_rows(rest, delimiter, len(header), padded):
+            yield from _under_header(f"line {above + 2 + number}", header, cells, fault)
 
 
 def _whole_line(line: str | InputError) -> str:

@@ -128,6 +128,7 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
             list_views(advice)
         busy = not views or is_writing_views()
         st.button("Write more views", on_click=more_views, disabled=busy or options.rounds >= most_rounds())
+    marks.catch_up()
 
 
 def page() -> None:

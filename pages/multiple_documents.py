@@ -99,6 +99,7 @@ def workbench(documents: Documents, status: DeltaGenerator) -> None:
     if options.model != NO_MODEL:
         with st.expander("Inside 3M", expanded=True):
             insides(cluster, writings.get(main.document))
+    marks.catch_up()
 
 
 def page() -> None:

@@ -134,6 +134,9 @@ def test_sentences_can_be_banned_pinned_and_freed(draft, article):
     expect(draft.locator(".summary")).not_to_contain_text(banned)
     draft.locator(".source span", has_text="Pilot measurements").click()
     expect(draft.locator(".summary li", has_text="Pilot measurements")).to_contain_text("pinned")
+    draft.get_by_role("button", name="Consensus").click()
+    expect(draft.locator(".summary li", has_text="Pilot measurements")).to_contain_text("pinned")
+    draft.get_by_role("button", name=re.compile("^Predicted")).click()
     draft.get_by_role("button", name="Clear 1 pinned, 1 banned").click()
     expect_summary(draft, article, 200, model="none")
 

@@ -149,16 +149,12 @@ def _line(showing: Showing, main: int, budgets: list[int], numbers: dict[Candida
     options, writing, marks = showing.options, showing.writings.get(main, Writing()), showing.marks
     alone = options.method_name == "3m"
     written = writing.candidates if writing.done and not alone else []
-    key = (
-        showing.reading,
-        written,
-        options.weight,
-        showing.reference,
-        budgets,
-        [*marks.pinned],
-        {*marks.banned},
+    candidates, points = marks.line(
+        f"line {main}",
+        (showing.reading, written, options.weight, showing.reference, budgets),
+        lambda: _blend(showing, main, written, budgets),
+        selected=main == showing.main.document,
     )
-    candidates, points = remember(f"line {main}", key, lambda: _blend(showing, main, written, budgets))
     chosen = [[candidates[c] for c in point.chosen] for point in points]
     origins: dict[int | str, str] = {"other": f"Blend, with 3M on {options.model}" if written else _DRAFT}
     if alone and (writing.done or writing.sentences or writing.unfinished):

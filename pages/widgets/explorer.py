@@ -4,12 +4,13 @@ Python sends every budget's choice for every guidance. The browser only draws, a
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from gistlab.factorsum.analysis import Analysis, Wishes
-from gistlab.factorsum.curves import budget_grid, curves
+from gistlab.factorsum.curves import Point, budget_grid, curves
 from gistlab.factorsum.guidance import GUIDANCES, MISSING
 from gistlab.factorsum.options import MAX_BUDGET
 from gistlab.factorsum.summary import USES_REFERENCE, starting_budget
@@ -37,14 +38,23 @@ def explorer(analysis: Analysis, wishes: Wishes, marks: Marks, origin: str, note
     budget = asked_budget() or remember("budget", analysis, lambda: starting_budget(analysis))
     budgets = budget_grid(document.words, budget)
     source = remember("source", document, lambda: _source(document))
+    lines: dict[str, list[Point]] = {}
+    for name in GUIDANCES:
+        lines |= marks.line(
+            f"guidance {name}",
+            (analysis, wishes.texts, wishes.weight, budgets),
+            partial(curves, analysis, wishes, budgets, [name]),
+            selected=name == chosen_guidance() or not (chosen_guidance() or lines),
+        )
     data = remember(
-        "lines", (analysis, wishes, budgets), lambda: _lines(analysis, wishes, budgets, source["glossary"])
+        "lines", (analysis, wishes, lines), lambda: _drawn(analysis, wishes, lines, source["glossary"])
     )
     component(_KEY, "Explorer")(
         key=_KEY,
         data={
             **source,
             **data,
+            "budgets": budgets,
             "budget": budget,
             "mostBudget": MAX_BUDGET,
             "guidance": chosen_guidance(),
@@ -68,10 +78,10 @@ def _source(document: Document) -> dict[str, Any]:
     }
 
 
-def _lines(
-    analysis: Analysis, wishes: Wishes, budgets: list[int], glossary: dict[str, str]
+def _drawn(
+    analysis: Analysis, wishes: Wishes, lines: dict[str, list[Point]], glossary: dict[str, str]
 ) -> dict[str, Any]:
-    lines, pool = curves(analysis, wishes, budgets), analysis.pool
+    pool = analysis.pool
     guidances = [
         {
             "name": name,
@@ -91,7 +101,6 @@ def _lines(
         for c in shown
     }
     return {
-        "budgets": budgets,
         "paper": analysis.paper,
         "guidances": guidances,
         "candidates": candidates,

@@ -85,10 +85,10 @@ class Analysis:
         return importance(self.pool.keys)
 
     def _chooser(self, guidance: Guidance, text: str, wishes: Wishes) -> Chooser:
-        pool, candidates = self.pool, self.pool.candidates
+        pool, only_views = self.pool, guidance.base == "views" and bool(self.from_views)
         worth: Floats
         if guidance.base == "views":
-            worth, candidates = np.zeros((len(pool.keys), 1), np.float32), self.from_views or candidates
+            worth = np.zeros((len(pool.keys), 1), np.float32)
         elif guidance.base == "consensus":
             worth = pool.place(self.source.keys, consensus(self.source, [view.text for view in self.views]))
         else:
@@ -97,16 +97,13 @@ class Analysis:
                 if text
                 else self._predicted
             )
-        allowed = self._allowed(candidates, wishes)
+        allowed = self._allowed(wishes, only_views)
         choose = ceiling_chooser(pool, worth * self._importance, allowed, pool.find(wishes.pinned))
         return lambda budget: sorted(choose(budget), key=pool.sentence.__getitem__)
 
     def _paper_chooser(self, guidance: Guidance, wishes: Wishes) -> Chooser:
-        pool, allowed, pinned = (
-            self.pool,
-            self._allowed(self.from_views, wishes),
-            self.pool.find(wishes.pinned),
-        )
+        pool = self.pool
+        allowed, pinned = self._allowed(wishes, only_views=True), pool.find(wishes.pinned)
 
         @lru_cache(maxsize=1)
         def follower(text: str) -> Chooser:
@@ -118,6 +115,11 @@ class Analysis:
 
         return lambda budget: follower(guidance.text(self.source, wishes.texts, budget) or "")(budget)
 
-    def _allowed(self, candidates: Sequence[Candidate], wishes: Wishes) -> Ints:
-        wanted = (c for c in candidates if c.eligible and c.sentence not in wishes.banned)
-        return np.array([self.pool.index[candidate] for candidate in wanted], np.intp)
+    def _allowed(self, wishes: Wishes, only_views: bool) -> Ints:
+        pool = self.pool
+        offered = (
+            np.array([pool.index[c] for c in self.from_views], np.intp)
+            if only_views
+            else np.arange(len(pool.words))
+        )
+        return offered[pool.eligible[offered] & ~np.isin(pool.sentence[offered], list(wishes.banned))]

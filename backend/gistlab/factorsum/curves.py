@@ -38,9 +38,13 @@ def budget_grid(source_words: int, including: int) -> list[int]:
     return sorted({*range(max(_SMALLEST, step), largest + 1, step), including})
 
 
-def curves(analysis: Analysis, wishes: Wishes, budgets: Sequence[int]) -> dict[str, list[Point]]:
+def curves(
+    analysis: Analysis, wishes: Wishes, budgets: Sequence[int], names: Iterable[str] = GUIDANCES
+) -> dict[str, list[Point]]:
     """A line for each guidance whose text is known."""
-    choosers = {name: choose for name, g in GUIDANCES.items() if (choose := analysis.chooser(g, wishes))}
+    choosers = {name: choose for name in names if (choose := analysis.chooser(GUIDANCES[name], wishes))}
+    if not choosers:
+        return {}
     keys, predicted = analysis.source.keys, analysis.reading.predicted
     score = yardstick(analysis.pool, wishes.texts.reference, keys, predicted, TYPICAL_LENGTH)
     return dict(zip(choosers, lines(choosers.values(), score, budgets), strict=True))

@@ -37,6 +37,7 @@ class Pool:
         self.owner, self.row = np.divmod(pairs, max(len(self.keys), 1))
         self.repeat = np.arange(len(pairs)) - np.searchsorted(pairs, pairs)  # earlier uses in its sentence
         self.sentence = np.array([c.sentence for c in candidates], np.intp)
+        self.eligible = np.array([c.eligible for c in candidates], bool)
         self.leans = np.array([c.leans for c in candidates], bool)
         quoted = {c.sentence: i for i, c in enumerate(candidates) if not c.generated}
         self.needs = np.array([quoted.get(c.sentence - 1, -1) for c in candidates], np.intp)

@@ -146,7 +146,7 @@ class Run:
                 found += 1
                 yield record, outcome
         if found < len(numbers):
-            raise InputError(f"{self.plan.path} has changed since this run.")
+            raise InputError(f"{self.plan.path} has changed since this run, or is now read otherwise.")
 
 
 def _write_plan(path: Path, plan: Plan) -> None:

@@ -171,7 +171,7 @@ def _with_choices_checked(frame: pd.DataFrame, ours: bool) -> pd.DataFrame:
 def _whole_numbers(names: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """pandas writes 1.0 for 1 in a column that has a blank. They are one item, unless a row shows both."""
     codes = {name: code for code, name in enumerate(names)}
-    floats = {code: name[:-2] for name, code in codes.items() if re.fullmatch(r"-?\d+\.0", name)}
+    floats = {code: name[:-2] for name, code in codes.items() if name[-2:] == ".0" and name[:-2].isdecimal()}
     twins = {code: codes[whole] for code, whole in floats.items() if whole in codes}
     if not twins:
         return cells

@@ -78,11 +78,13 @@ class _Sheet(NamedTuple):
 
 def _shown(cell: Any) -> str:
     """With the zeros and the prefix that a format such as "P-"000 puts before a whole number."""
-    from openpyxl.utils.escape import unescape
+    text = cell_text(cell.value)
+    if "_x" in text:
+        from openpyxl.utils.escape import unescape
 
-    text = unescape(cell_text(cell.value))
-    is_whole = cell.data_type == "n" and text.isdecimal()
-    if is_whole and (form := re.fullmatch(r'((?:"[^"]*"|\\.)*)(0+)', cell.number_format)):
+        return unescape(text)
+    is_whole = text.isdecimal() and cell.data_type == "n"
+    if is_whole and cell.has_style and (form := re.fullmatch(r'((?:"[^"]*"|\\.)*)(0+)', cell.number_format)):
         return re.sub(r'["\\]', "", form[1]) + text.zfill(len(form[2]))
     return text
 
@@ -110,7 +112,7 @@ def _unmerged(rows: Iterator[tuple[int, list[str]]], sheet: Any) -> Iterator[tup
 def _under_header(place: str, header: list[str], cells: list[str], fault: str = "") -> Rows:
     if len(cells) < len(header):
         cells += [""] * (len(header) - len(cells))
-    elif "".join(cells[len(header) :]).strip():
+    elif len(cells) > len(header) and "".join(cells[len(header) :]).strip():
         fault = fault or f"it has {len(cells)} cells, but the header has {len(header)}."
     if fault:
         error = BadRow(fault)

@@ -42,7 +42,7 @@ def test_a_click_on_a_card_moves_the_viewpoint_and_a_reload_keeps_it(page, app):
 def test_a_ban_reaches_the_summary_of_every_main_document(page, app):
     page.goto(f"{app}&three_m=none&main=1&counts=0&budget=400")
     second = page.locator(".column:nth-child(2)")
-    mine, theirs = (summarize_cluster(FERRY, 400, main=n, weight=0, model="none").sentences for n in (1, 2))
+    mine, theirs = (summarize_cluster(FERRY, n, budget=400, weight=0, model="none").sentences for n in (1, 2))
     shared = next(sentence.text for sentence in mine if sentence in theirs)
     (line := page.locator(".summary li", has_text=shared)).hover()
     line.get_by_role("button", name="Ban").click()

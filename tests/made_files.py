@@ -4,6 +4,8 @@ import io
 import textwrap
 
 import docx
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 
 def line(text, y, x=72, size=10, font="Courier", angle=0):
@@ -55,3 +57,16 @@ def word_file(*paragraphs, edit=lambda document: None):
     edit(document)
     document.save(saved := io.BytesIO())
     return saved.getvalue()
+
+
+def word_xml(body):
+    """A Word file with this markup as its body. It has the character style Struck, based on another."""
+
+    def edit(document):
+        base = document.styles.add_style("Crossed", 2)
+        base.font.strike = True
+        document.styles.add_style("Struck", 2).base_style = base
+        names = f"{nsdecls('w', 'm')} xmlns:mc='urn:mc' xmlns:o='urn:o'"
+        document.element.body[:0] = list(parse_xml(f"<w:body {names}>{body}</w:body>"))
+
+    return word_file(edit=edit)

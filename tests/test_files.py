@@ -51,6 +51,7 @@ def test_utf_8_is_never_taken_for_another_encoding(text):
 
 def test_a_stray_control_character_does_not_make_a_file_binary():
     assert read_document(b"Rain fell.\0", "a.md") == "Rain fell."
+    assert read_document(b"\x1b[32mRain\x1b[0m fell.", "a.md") == "Rain fell."
 
 
 # Refusals
@@ -181,7 +182,7 @@ Note: this stays.
         "• Roads closed",
         "• Schools stayed open",
         "• Except one & all",
-        "Nobody was hurt.",
+        "> Nobody was hurt.",
         "Note: this stays.",
     ]
 
@@ -341,6 +342,13 @@ def test_a_word_broken_across_lines_is_mended():
         ("an open-\nsource, open-source tool", "an open-source, open-source tool"),
         ("a self-\nmade tool", "a self-made tool"),
         ("short-\nand long-term", "short- and long-term"),
+        ("the pre-\nand post-war years", "the pre- and post-war years"),
+        ("pre-\nand postoperative care", "pre- and postoperative care"),
+        ("a two-\nto three-year plan, 5-\nor 6-day", "a two- to three-year plan, 5- or 6-day"),
+        ("a thous-\nand men went in-\nto long-term care", "a thousand men went into long-term care"),
+        ("state-of-\nthe-art rock-\nand-roll", "state-of-the-art rock-and-roll"),
+        ("told to re-\nsign, with good re-\nsults", "told to re-sign, with good results"),
+        ("told to resign, or to re-\nsign later", "told to resign, or to resign later"),
         ("in 2019-\n2021, anti-\nFrench", "in 2019-2021, anti-French"),
         ("sum\xad\nmary—\nor not", "summary—or not"),
     ],

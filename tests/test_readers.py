@@ -42,7 +42,7 @@ def test_text_and_markdown(written, name, width, encoding, newline):
     assert_reads_as(written, text.replace("\n", newline).encode(encoding), name)
 
 
-@given(prose, st.sampled_from(["p", "div", "blockquote"]), st.integers(20, 200), encodings)
+@given(prose, st.sampled_from(["p", "div", "section"]), st.integers(20, 200), encodings)
 def test_saved_web_pages(written, tag, width, encoding):
     mark = "<sup><a href='#1'>[1]</a></sup>"
     body = "".join(f"<{tag}>{textwrap.fill(html.escape(' '.join(p)), width)}{mark}</{tag}>" for p in written)

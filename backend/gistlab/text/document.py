@@ -7,6 +7,7 @@ from gistlab.text.layout import without_debris
 from gistlab.text.limits import check_document
 from gistlab.text.lists import units
 from gistlab.text.passages import FEWEST_WORDS, is_unpunctuated, without_timestamps
+from gistlab.text.quotations import attributed, find_quotations, without_marks
 from gistlab.text.sections import Section, section_under
 from gistlab.text.sentences import Span, is_finished, is_tokenized, sentence_spans
 from gistlab.text.words import count_words, word_scale
@@ -40,6 +41,8 @@ def parse_document(text: str, keep_abstract: bool = False) -> Document:
     check_document(text)
     tokenized, unpunctuated = is_tokenized(text), is_unpunctuated(text)
     clean = without_debris(text)
+    quotations = [] if tokenized else find_quotations(clean)
+    clean = without_marks(clean, quotations)
     abstract = None if keep_abstract else find_abstract(clean)
     shown = without_timestamps(clean) if unpunctuated else clean
     heading_words = 0 if tokenized else FEWEST_WORDS - 1 if unpunctuated else _HEADING_WORDS
@@ -48,7 +51,8 @@ def parse_document(text: str, keep_abstract: bool = False) -> Document:
     )
     everything, body, headings = [], [], []
     section, after_heading, previous_end = Section.UNKNOWN, False, 0
-    for line, (start, end), dependent in units(shown, _spans(clean, abstract), lists=not tokenized):
+    found = units(shown, _spans(clean, abstract), lists=not tokenized)
+    for line, (start, end), dependent in attributed(found, quotations):
         # A single line break says nothing: the text may be hard-wrapped, or hold a sentence a line.
         opens_paragraph = text.count("\n", previous_end, start) > 1
         sentence = Sentence(line, (start, end), section, opens_paragraph, after_heading, dependent)

@@ -10,7 +10,8 @@ from gistlab.errors import InputError, NoWordsError, naming
 from gistlab.text.docx import read_docx
 from gistlab.text.encoding import decode
 from gistlab.text.limits import MAX_FILE_BYTES, check_document
-from gistlab.text.markup import read_html, read_markdown
+from gistlab.text.markdown import read_markdown
+from gistlab.text.markup import read_html
 from gistlab.text.pdf import read_pdf
 
 STANDARD_INPUT = "standard input"

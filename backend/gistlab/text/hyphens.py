@@ -8,6 +8,14 @@ from gistlab.text.words import IDEOGRAPHS
 _BROKEN = re.compile(r"\b(\w+)-\n(\w+)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _COMPOUND_HEADS = {"cross", "half", "high", "long", "low", "non", "self", "short", "well"}
+_PREFIXES = {"pre", "post", "over", "under", "inter", "intra", "micro", "macro", "mid", "pro", "anti", "neo"}
+# After "re", these make one word with a hyphen and another without: re-sign and resign.
+_TWO_WAYS = re.compile(
+    r"(?:sign|cover|creat|form|sent|serv|leas|count|press|sort|solv|treat|collect|pair|prov|lay|fus)"
+    r"(?:e|e?s|ed|ing|ion)?"
+)
+_NEXT_COMPOUND = re.compile(r"\s\w+-\s?\w")
+_LINKS = {"and", "of", "the", "to"}  # as in "state-of-the-art"
 _WIDE = f"[{IDEOGRAPHS}\u3001-\u3011\uff01-\uff1f]"
 _BREAK_WITHOUT_SPACE = re.compile(rf"\n(?:(?<=\S[\xad—–/-]\n)|(?=—\S)|(?<={_WIDE}\n)(?={_WIDE}))")
 _NEEDS_MENDING = re.compile(rf"\n(?<=[\w\xad][-—–]\n)|\n(?<=\xad\n)|\n{_WIDE}")
@@ -38,16 +46,36 @@ def unwrap(paragraphs: list[str]) -> list[str]:
     def is_compound(head: str, tail: str) -> bool:
         if f"{head}-{tail}" in words or head + tail in words:
             return f"{head}-{tail}" in words
+        if head == "re" and _TWO_WAYS.fullmatch(tail) and not hyphenated:
+            return True
         known = [len(part) > 3 and part in words for part in (head, tail)]
         return never_hyphenated or head in _COMPOUND_HEADS or (all(known) if hyphenated else known[1])
 
     def mend(broken: re.Match[str]) -> str:
         head, tail = broken.groups()
-        if not (head + tail).isalpha() or head[-1].islower() != tail[0].islower():
+        if (head + tail).lower() not in words and _is_suspended(broken):
+            return f"{head}- {tail}"
+        if not (head + tail).isalpha() or head[-1].islower() != tail[0].islower() or _is_in_chain(broken):
             return f"{head}-{tail}"
-        if tail in ("and", "or") and (head + tail).lower() not in words and head.lower() in _COMPOUND_HEADS:
-            return f"{head}- {tail}"  # As in "short- and long-term".
         return f"{head}-{tail}" if is_compound(head.lower(), tail.lower()) else head + tail
 
     mended = (_BROKEN.sub(mend, paragraph) for paragraph in paragraphs)
     return [_BREAK_WITHOUT_SPACE.sub("", text).replace("\n", " ") for text in mended]
+
+
+def _is_suspended(broken: re.Match[str]) -> bool:
+    """As in "pre- and post-war", "pre- and postoperative" or "two- to three-year"."""
+    head, tail = broken[1].lower(), broken[2]
+    if broken.string.startswith("-", broken.end()) or head + tail in ("into", "onto"):
+        return False
+    if _NEXT_COMPOUND.match(broken.string, broken.end()):
+        return tail in ("and", "or", "nor", "to", "versus", "vs")
+    return tail in ("and", "or") and (head in _COMPOUND_HEADS | _PREFIXES or head.isdigit())
+
+
+def _is_in_chain(broken: re.Match[str]) -> bool:
+    before, after = (
+        broken.string.endswith("-", 0, broken.start()),
+        broken.string.startswith("-", broken.end()),
+    )
+    return (before and broken[1] in _LINKS) or (after and broken[2] in _LINKS)

@@ -22,13 +22,13 @@ _REVERSES = re.compile(
     r"|alleg\w+|claim\w*|hypothes\w+|assum\w+|options?|either)\b|n['’]t\b",
     re.IGNORECASE,
 )
-_MOST_JOINED_WORDS = 90
+MOST_JOINED_WORDS = 90
 
 
 class Unit(NamedTuple):
     text: str  # on one line, without a bullet or number
     span: Span
-    dependent: bool = False  # an item that means something else without its lead-in
+    dependent: bool = False  # an item or quotation that means something else without its lead-in
 
 
 def units(text: str, spans: list[Span], lists: bool) -> Iterator[Unit]:
@@ -46,7 +46,7 @@ def units(text: str, spans: list[Span], lists: bool) -> Iterator[Unit]:
         if not items:
             # Unfinished, a numbered line may be a heading, which a bulleted one is not.
             yield _alone(lead) if BULLET.match(lead.text) or is_finished(lead.text) else lead
-        elif sum(count_words(line.text) for line in (lead, *items)) <= _MOST_JOINED_WORDS:
+        elif sum(count_words(line.text) for line in (lead, *items)) <= MOST_JOINED_WORDS:
             joined = "; ".join(_bare(item.text).rstrip(".;,") for item in items)
             yield _alone(Unit(f"{lead.text} {joined}", (lead.span[0], items[-1].span[1])))
         else:
@@ -55,12 +55,16 @@ def units(text: str, spans: list[Span], lists: bool) -> Iterator[Unit]:
             yield from (_item(i)._replace(dependent=reverses or _bare(i.text)[:1].islower()) for i in items)
 
 
+def is_item(text: str) -> bool:
+    return _ITEM.match(text) is not None
+
+
 def _continues(text: str, lines: list[Unit], lead: int, at: int) -> bool:
     """Whether a sentence opens an item of the list, or goes on with one."""
     same_line = "\n" not in text[lines[at - 1].span[1] : lines[at].span[0]]
     if at > lead + 1:
-        return same_line or bool(_ITEM.match(lines[at].text))
-    return bool(_ITEM.match(lines[at].text)) and not re.match(r"[B-HJ-Z]\.", lines[at].text)  # an initial
+        return same_line or is_item(lines[at].text)
+    return is_item(lines[at].text) and not re.match(r"[B-HJ-Z]\.", lines[at].text)  # an initial
 
 
 def _bare(item: str) -> str:
@@ -68,12 +72,12 @@ def _bare(item: str) -> str:
 
 
 def _item(unit: Unit) -> Unit:
-    return unit._replace(text=_finished(_bare(unit.text)))
+    return unit._replace(text=finished(_bare(unit.text)))
 
 
 def _alone(unit: Unit) -> Unit:
-    return unit._replace(text=_finished(unit.text)) if _NO_MARKER.match(unit.text) else _item(unit)
+    return unit._replace(text=finished(unit.text)) if _NO_MARKER.match(unit.text) else _item(unit)
 
 
-def _finished(text: str) -> str:
+def finished(text: str) -> str:
     return text if is_finished(text) else text.rstrip(";,") + "."

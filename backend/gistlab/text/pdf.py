@@ -5,6 +5,7 @@ import ctypes
 import math
 import re
 import threading
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -13,10 +14,14 @@ from typing import Any
 
 from gistlab.errors import InputError
 from gistlab.text.limits import MAX_CHARACTERS, MAX_PAGES, MAX_WORDS
-from gistlab.text.paragraphs import join_paragraphs, superscript
+from gistlab.text.paragraphs import join_paragraphs
 from gistlab.text.pdf_lines import Piece
 from gistlab.text.pdf_prose import find_paragraphs
+from gistlab.text.symbols import PRIVATE_SYMBOLS, superscript
 from gistlab.text.words import count_words
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+Rule = tuple[float, float, float]  # height, left, right
 
 _PDFIUM = threading.Lock()  # PDFium allows one call at a time in a process, even on different files.
 _GAP = 0.8  # In ems: wider than a space, and narrower than the gutter between columns.
@@ -63,17 +68,37 @@ def _check_size(document: Any) -> None:
 
 
 def _pages(document: Any) -> Iterator[list[Piece]]:
+    from pypdfium2 import raw
+
     for page in document:
         with closing(page), closing(page.get_textpage()) as text_page:
-            runs = list(_runs(text_page.raw))
+            shapes = [shape.get_bounds() for shape in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1)]
+            runs = list(_runs(text_page.raw, _rules(shapes)))
             # Text at an angle to the rest is a watermark, a stamp in the margin or a chart's label.
             angles = Counter(angle for angle, run in runs for _ in run.text)
             upright = max(angles, key=angles.__getitem__, default=0)
             pieces = _join_runs([run for angle, run in runs if angle == upright])
-            yield _mark_bullets(pieces, page)
+            yield _mark_bullets(pieces, shapes)
 
 
-def _runs(text_page: Any) -> Iterator[tuple[int, Piece]]:
+def _rules(shapes: list[Box]) -> list[Rule]:
+    """The thin level lines, from the foot of the page up."""
+    return sorted(
+        ((low + top) / 2, x, end) for x, low, end, top in shapes if top - low < min(3, (end - x) / 2)
+    )
+
+
+def _is_struck(text_page: Any, index: int, box: Any, rules: list[Rule]) -> bool:
+    """Whether a line runs through a character, and not under it or over it."""
+    near = rules[bisect(rules, (box.bottom,)) : bisect(rules, (box.top,))]
+    heights = [y for y, left, right in near if left < (box.left + box.right) / 2 < right]
+    if not heights:
+        return False
+    angle, letter = _start_run(text_page, index, box, "")
+    return angle == 0 and any(0.15 < (y + letter.y) / letter.size < 0.45 for y in heights)
+
+
+def _runs(text_page: Any, rules: list[Rule]) -> Iterator[tuple[int, Piece]]:
     """Each stretch of characters in one style with no wide gap, and the angle at which it is written."""
     from pypdfium2 import raw
 
@@ -85,6 +110,12 @@ def _runs(text_page: Any) -> Iterator[tuple[int, Piece]]:
             space = "" if character in "\r\n" and not space else " "
             continue
         raw.FPDFText_GetLooseCharBox(text_page, index, box)
+        if rules and _is_struck(text_page, index, box, rules):
+            if run and (box.top, box.bottom) == band and -run.size < box.left - run.right < _GAP * run.size:
+                run.right = box.right  # or the gap would pass for a table's
+            continue
+        if ord(character) in PRIVATE_SYMBOLS and b"symbol" in _font(text_page, index).lower():
+            character = PRIVATE_SYMBOLS[ord(character)]
         left, right, top, bottom = _turn(box, angle)
         if run and (top, bottom) == band and -run.size < left - run.right < _GAP * run.size:
             run.text += space + character
@@ -116,22 +147,25 @@ def _turn(box: Any, angle: int) -> tuple[float, float, float, float]:
 def _start_run(text_page: Any, index: int, box: Any, text: str) -> tuple[int, Piece]:
     from pypdfium2 import raw
 
-    matrix, x, y, font = (
-        raw.FS_MATRIX(),
-        ctypes.c_double(),
-        ctypes.c_double(),
-        ctypes.create_string_buffer(99),
-    )
+    matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     raw.FPDFText_GetMatrix(text_page, index, matrix)
     raw.FPDFText_GetCharOrigin(text_page, index, x, y)
-    raw.FPDFText_GetFontInfo(text_page, index, font, len(font), None)
     angle = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 10) * 10 % 360
     left, right, top, bottom = _turn(box, angle)
     size = abs(raw.FPDFText_GetFontSize(text_page, index)) * math.hypot(matrix.c, matrix.d)
     if size < 2:  # Bitmap fonts have a scale of their own.
         size = max(top - bottom, 1)
     baseline = (complex(x.value, y.value) * cmath.rect(1, -math.radians(angle))).imag
-    return angle, Piece(text, left, right, -baseline, round(size, 1), bool(_BOLD.search(font.value)))
+    bold = bool(_BOLD.search(_font(text_page, index)))
+    return angle, Piece(text, left, right, -baseline, round(size, 1), bold)
+
+
+def _font(text_page: Any, index: int) -> bytes:
+    from pypdfium2 import raw
+
+    name = ctypes.create_string_buffer(99)
+    raw.FPDFText_GetFontInfo(text_page, index, name, len(name), None)
+    return name.value
 
 
 def _join_runs(runs: list[Piece]) -> list[Piece]:
@@ -158,17 +192,16 @@ def _extend(piece: Piece, run: Piece) -> Piece:
     # The line's size is that of its largest letters, not of a bullet, a subscript or a word of code.
     main = max(piece, run, key=lambda part: (any(map(str.isalpha, part.text)), part.size))
     if run.is_raised_over(piece):
-        after, main = superscript(before, run.text.strip()), piece
+        space = " " * after.startswith(" ")  # as before an isotope's number
+        raised = superscript(before + space, run.text.strip())
+        after, main = raised and space + raised, piece
     elif piece.is_raised_over(run):
         before, main = superscript("", before), run
     return replace(main, text=before + after, left=piece.left, right=run.right, bold=piece.bold and run.bold)
 
 
-def _mark_bullets(pieces: list[Piece], page: Any) -> list[Piece]:
+def _mark_bullets(pieces: list[Piece], shapes: list[Box]) -> list[Piece]:
     """Browsers draw a list's bullets as shapes. Put each one into the text that it stands before."""
-    from pypdfium2 import raw
-
-    shapes = (shape.get_bounds() for shape in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1))
     dots = [(x, -y) for left, y, x, top in shapes if 2 < x - left < 7 and abs(x - left - top + y) < 0.5]
     if len(dots) <= len(pieces):  # More than that is a scatter plot.
         for piece in pieces:

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from gistlab.text.abstract import LABEL
 from gistlab.text.hyphens import unwrap
 from gistlab.text.lists import BULLET, ITEM_NUMBER
-from gistlab.text.paragraphs import FOOTNOTE, NOTE_LINE, SENTENCE_END, SOURCE_LINE
+from gistlab.text.paragraphs import FOOTNOTE, NOTE_LINE, SENTENCE_END, SOURCE_LINE, Paragraph
 from gistlab.text.pdf_lines import Line, Piece, body_size, find_lines
 
 _CAPTION = re.compile(
@@ -34,6 +34,10 @@ class Block:
         return self.lines[-1]
 
     @property
+    def indent(self) -> float:
+        return min(line.left - line.column.left for line in self.lines[:2])
+
+    @property
     def is_prose(self) -> bool:
         """Whether it is running text, and not a heading, a label or a caption."""
         wraps = len(self.lines) > 1 and self.first.is_long
@@ -41,13 +45,14 @@ class Block:
         return bool(running or wraps) and not self.first.bold and not _CAPTION.match(self.first.text)
 
 
-def find_paragraphs(pages: list[list[Piece]]) -> list[str]:
+def find_paragraphs(pages: list[list[Piece]]) -> list[Paragraph]:
     body = body_size(pages)
     lines = [line for line in find_lines(pages, body) if line.text]
     by_page = groupby(_blocks(lines, body), lambda block: block.first.column.page)
     blocks = [block for _, page in by_page for block in _without_furniture(list(page), body)]
-    paragraphs = ["\n".join(line.text for line in block.lines) for block in _rejoin(blocks, body)]
-    return unwrap(paragraphs)
+    blocks = _rejoin(blocks, body)
+    texts = unwrap(["\n".join(line.text for line in block.lines) for block in blocks])
+    return [Paragraph(text, indent=block.indent) for text, block in zip(texts, blocks, strict=True)]
 
 
 def _same_size(a: float, b: float, tolerance: float = 0.06) -> bool:

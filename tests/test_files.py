@@ -1,6 +1,7 @@
 import random
 import re
 import textwrap
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -105,6 +106,14 @@ def test_a_word_file_is_refused_before_it_unpacks_past_the_limit(monkeypatch):
     monkeypatch.setattr("gistlab.text.office.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         read_document(word_file(RIVER), "a.docx")
+
+
+@pytest.mark.parametrize(("kind", "cause"), [(b"Form", "unpacks to more than"), (b"Image", "damaged")])
+def test_a_pdfs_drawings_count_towards_the_unpacked_size_and_its_images_do_not(monkeypatch, kind, cause):
+    monkeypatch.setattr("gistlab.text.pdf.MAX_UNPACKED_BYTES", 1000)
+    stream = b"1 0 obj <</Subtype /%s>> stream\n%s\nendstream endobj\n" % (kind, zlib.compress(b" " * 600))
+    with pytest.raises(InputError, match=cause):
+        read_document(b"%PDF-1.4\n" + stream * 2, "a.pdf")
 
 
 @pytest.mark.parametrize(("limit", "cause"), [("MAX_TAGS", "tags"), ("MAX_WORDS", "words")])

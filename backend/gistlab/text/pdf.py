@@ -5,15 +5,16 @@ import ctypes
 import math
 import re
 import threading
+import zlib
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
 from gistlab.errors import InputError
-from gistlab.text.limits import MAX_CHARACTERS, MAX_PAGES, MAX_WORDS
+from gistlab.text.limits import MAX_CHARACTERS, MAX_PAGES, MAX_UNPACKED_BYTES, MAX_WORDS, too_large_unpacked
 from gistlab.text.paragraphs import join_paragraphs
 from gistlab.text.pdf_lines import Piece
 from gistlab.text.pdf_prose import find_paragraphs
@@ -27,6 +28,8 @@ _PDFIUM = threading.Lock()  # PDFium allows one call at a time in a process, eve
 _GAP = 0.8  # In ems: wider than a space, and narrower than the gutter between columns.
 _BOLD = re.compile(rb"bold|black|demi|medi\b|cmbx|sfbx", re.IGNORECASE)
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_STREAM = re.compile(rb"\bstream\r?\n(.*?)(?:endstream|\Z)", re.DOTALL)
+_IMAGE = re.compile(rb"/Subtype\s*/Image")
 _LINE_END_HYPHEN = 2  # PDFium's code for it.
 _SCANNED_CHARACTERS = 40  # A scan may still carry a stamp or a number on each page.
 
@@ -34,6 +37,7 @@ _SCANNED_CHARACTERS = 40  # A scan may still carry a stamp or a number on each p
 def read_pdf(data: bytes) -> str:
     import pypdfium2 as pdfium
 
+    _check_unpacked(data)
     with _PDFIUM:
         try:
             with pdfium.PdfDocument(data) as document:
@@ -52,6 +56,18 @@ def read_pdf(data: bytes) -> str:
     if len(re.findall("[\ufffd\ue000-\uf8ff]", text)) > 0.3 * len(text):
         raise InputError("its fonts do not say which letters they draw, so run it through OCR first.")
     return text
+
+
+def _check_unpacked(data: bytes) -> None:
+    """PDFium unpacks a page's drawing whole, however large. It never unpacks images for their text."""
+    left, head = MAX_UNPACKED_BYTES, 0
+    for stream in _STREAM.finditer(data):
+        if not _IMAGE.search(data, head, stream.start()):
+            with suppress(zlib.error):  # it is not deflated
+                left -= len(zlib.decompressobj().decompress(stream[1], left))
+            if not left:
+                raise too_large_unpacked()
+        head = stream.end()
 
 
 def _check_size(document: Any) -> None:

@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from contextlib import contextmanager
 from statistics import median
 
 import psutil
@@ -11,6 +12,10 @@ from interfaces import ANSWERS, DOCUMENTS, WORDS
 from running_app import chromium, server_process
 from study_sizes import simulated_study
 
+from gistlab.experiments.background import start as start_run
+from gistlab.experiments.saved import new_experiment
+from gistlab.experiments.setup import make_setup
+from gistlab.experiments.status import cancel, read_status
 from gistlab.settings import database_url
 
 # Milliseconds from each of several actions to the frame that shows its result.
@@ -103,13 +108,33 @@ def until_written(page, origin):
     page.wait_for_function("!document.querySelector('[role=progressbar]')", polling=100, timeout=300_000)
 
 
+@contextmanager
+def dataset_run():
+    """As the Experiments page starts one. It is under way once it has finished a document."""
+    dataset = f"{os.environ['GISTLAB_TEST_DATA']}/long/pubmed_val.jsonl.gz"
+    start_run(folder := new_experiment(make_setup(datasets=[dataset], systems=["factorsum"]), [dataset]))
+    while (status := read_status(folder)).active and not status.done:
+        time.sleep(0.2)
+    yield
+    assert read_status(folder).active
+    cancel(folder)
+    while read_status(folder).active:
+        time.sleep(0.2)
+
+
 def with_the_model(page):
     heading("Page, default model", "Draft, s", "Finished, s", "Peak of server and worker so far, GB")
     with server_process() as (link, server):
-        for skip, name in enumerate(("3,000 words, with the model to load", "3,000 words"), 20):
+
+        def article(name, skip):
             page.goto(f"{link}&from=Upload")
             draft = upload(page, text_of(3000, skip))
             row(name, draft, draft + timed(until_written, page, "views by")[1], peak(server))
+
+        article("3,000 words, with the model to load", 20)
+        article("3,000 words", 21)
+        with dataset_run():
+            article("3,000 words, beside a dataset run", 22)
         for size in DOCUMENTS:
             page.goto(at(link, "multiple_documents", "documents=Your+own"))
             draft = upload(page, *cluster_of(size, skip=60 + size))

@@ -17,7 +17,8 @@ from gistlab.three_m.reading import ClusterReading
 # These were tuned on validation clusters.
 _BIGRAM_WEIGHT = 1.7  # beside a unigram's 1
 _DISCOUNT = 0.8  # at full weight, on what only the other documents say
-_ROUNDS = 2.0  # 3M's summary raises the guidance as one of this many rounds of views would
+# 3M's summary raises the guidance as one of this many rounds of views would. More than that lowers ROUGE.
+_ROUNDS = 20.0
 _NEAR = 3  # content words; an addition that shares fewer with every main sentence goes last
 
 

@@ -115,12 +115,35 @@ def test_a_forwarded_message_is_summarized_in_quotation_marks():
         ("In the spring the trial took only those who were aged\n> 50 years.", "txt", "aged > 50 years"),
         (f"{OPENING}\n\n> [!WARNING]\n> {BODY}", "md", "three ways."),
         (para("The panel advises as follows:") + para(BODY, look="<w:ind w:left='720'/>"), "docx", "ways."),
+        (f"{BODY}\n\n>50% of the rooms were damp.\n>30% were cold.", "txt", ">50% of the rooms"),
+        (f"{BODY} Pain fell where the dose was\n> twice the usual level.", "txt", "was > twice"),
+        (f"{OPENING}\n\n> **Note**\n> {BODY}", "md", "three ways."),
+        (f"{OPENING}\n\n> **Key finding:** {BODY}", "md", "three ways."),
     ],
-    ids=["comparison", "callout", "indented advice"],
+    ids=["comparison", "callout", "indented advice", "shares", "wrapped", "note", "finding"],
 )
 def test_the_authors_own_words_are_not_taken_for_a_quotation(source, suffix, sentence):
     (found,) = [s for s in parse_document(read(source, suffix)).sentences if sentence in s.text]
     assert "“" not in found.text
+
+
+@pytest.mark.parametrize(
+    ("lead", "quoted"),
+    [
+        ("Problem statement:", False),
+        ("In other words:", False),
+        ("As explained above, there are two changes:", False),
+        ("We observed:", False),
+        ("In the United States:", False),
+        ("The committee noted the following:", False),
+        ("The court explained:", True),
+        ("According to the owner:", True),
+        ("The owner said in a letter to the county:", True),
+    ],
+)
+@pytest.mark.parametrize("form", ["indented.txt", "indented.docx"])
+def test_indented_text_is_a_quotation_only_if_its_lead_in_reports_speech(form, lead, quoted):
+    assert ("“" in parse_document(quoting(form, lead, CLAIM)).sentences[0].text) == quoted
 
 
 # Symbols, exponents and formulas
@@ -133,6 +156,8 @@ def test_the_authors_own_words_are_not_taken_for_a_quotation(source, suffix, sen
         ("5x10^6^ cells", "5x10⁶ cells"),
         ("3.10^4^ beads", "3.10⁴ beads"),
         ("40 mi^2^ of 16^2^ plots", "40 mi² of 16² plots"),
+        ("250^12^ men at 0.85^4^ or $120^3^", "250 men at 0.85 or $120"),
+        ("men (n = 25)^2^ on 9 mg/day^3^", "men (n = 25) on 9 mg/day"),
         ("2 ^20^ tries", "2²⁰ tries"),
         ("9 min^-1^ here", "9 min⁻¹ here"),
         ("10^0.5^ or 2^n^ steps", "10^0.5 or 2^n steps"),
@@ -302,5 +327,46 @@ def test_labelled_lines_that_name_things_under_the_title_are_front_matter():
     assert read(f"# Report\n\n**Type:** Inspection\n**Version:** 3\n\n{BODY}", "md") == f"Report\n\n{BODY}"
 
 
-def test_a_page_that_is_hidden_until_it_has_loaded_is_read():
-    assert read(f"<body style='visibility:hidden'><p>{BODY}</p></body>", "html") == BODY
+@pytest.mark.parametrize("tag", ["body", "div"])
+def test_a_page_that_is_hidden_until_it_has_loaded_is_read(tag):
+    assert read(f"<{tag} style='visibility:hidden'><p>{BODY}</p></{tag}>", "html") == BODY
+
+
+@pytest.mark.parametrize("label", ["Insurance claims", "Science Fiction"])
+def test_a_label_that_only_ends_as_a_myths_does_disowns_nothing(label):
+    assert read(table("html", [label, BODY]), "html") == f"{label}: {BODY}"
+
+
+def test_a_programs_comments_are_not_prose():
+    assert read(f"{OPENING}\n\n```python\n# {BODY}\n```", "md") == OPENING
+    assert read(f"{OPENING}\n\n```text\n{BODY}\n```", "md") == f"{OPENING}\n\n{BODY}"
+
+
+def test_a_common_word_that_is_broken_after_re_is_mended():
+    assert summary("The county will re-\ncover its costs and re-\nform the home.") == [
+        "The county will recover its costs and reform the home."
+    ]
+
+
+def test_a_picture_of_a_formula_does_not_put_its_paragraph_outside_the_article():
+    assert BODY in read(f"<p>{BODY} It is <img class=latex src=a.png> now.<p>{VERDICT}", "html")
+
+
+def test_a_photograph_is_no_formula():
+    assert read(f"<p><img class=aftermath src=a.png>{BODY}", "html") == BODY
+
+
+def test_a_fragment_after_the_last_sentence_does_not_make_it_a_heading():
+    assert summary(f"{BODY} The samples were washed every day. 55 ℃, 42 µm")[-1].endswith("every day.")
+
+
+def test_a_pdf_whose_prose_is_in_a_table_is_refused_but_not_one_with_such_a_table():
+    rows = [
+        drawn
+        for n in range(4)
+        for drawn in (line(f"Home {n}", 130 + 60 * n), *lines(BODY, 130 + 60 * n, 55, x=200))
+    ]
+    with pytest.raises(gistlab.GistlabError, match="most of its sentences are in tables"):
+        read(pdf([line(OPENING, 100), *rows]), "pdf")
+    prose = " ".join([VERDICT] * 3)
+    assert read(pdf(rows, lines(prose, 100)), "pdf") == prose

@@ -170,6 +170,11 @@ def test_items_may_really_be_named_like_blanks_or_floats(names):
     assert [(s.item, s.score) for s in result.scores] == [(names[0], 1), (names[1], -1)]
 
 
+def test_an_item_named_none_that_is_never_chosen_is_scored_if_it_stands_among_the_others(tmp_path):
+    result = scored(tmp_path, "item1,item2,item3,best,worst\na,none,b,a,b\nb,a,none,a,b\n")
+    assert [(s.item, s.score) for s in result.scores] == [("a", 1), ("none", 0), ("b", -1)]
+
+
 def test_a_studys_own_system_named_na_is_scored_before_anyone_chooses_it(tmp_path):
     definition = made_study(1, ["a", "b", "c", "NA"], checks=0)
     texts = definition.items[0].summaries

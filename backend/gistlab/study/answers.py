@@ -154,6 +154,8 @@ def _with_choices_checked(frame: pd.DataFrame, ours: bool) -> pd.DataFrame:
                 )
                 _refuse(frame, chosen, cause)
             notes.append(f'"{names[code]}" is scored as an item, since it is chosen.')
+        elif (shown[:, :-1] & ~missing[items[:, 1:]]).any():  # A short row's blanks come last.
+            notes.append(f'"{names[code]}" is scored as an item, since it stands before other items.')
         elif shown.any():
             absent, blank = absent | shown, blank | answers
             notes.append(f'"{names[code]}" is read as a blank and not as an item, since it is never chosen.')

@@ -9,11 +9,8 @@ _BROKEN = re.compile(r"\b(\w+)-\n(\w+)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _COMPOUND_HEADS = {"cross", "half", "high", "long", "low", "non", "self", "short", "well"}
 _PREFIXES = {"pre", "post", "over", "under", "inter", "intra", "micro", "macro", "mid", "pro", "anti", "neo"}
-# After "re", these make one word with a hyphen and another without: re-sign and resign.
-_TWO_WAYS = re.compile(
-    r"(?:sign|cover|creat|form|sent|serv|leas|count|press|sort|solv|treat|collect|pair|prov|lay|fus)"
-    r"(?:e|e?s|ed|ing|ion)?"
-)
+# After "re", a hyphen makes these another word, and a common one: re-sign and resign.
+_TWO_WAYS = re.compile(r"(?:sign|creat)(?:e|e?s|ed|ing)?")
 _NEXT_COMPOUND = re.compile(r"\s\w+-\s?\w")
 _LINKS = {"and", "of", "the", "to"}  # as in "state-of-the-art"
 _WIDE = f"[{IDEOGRAPHS}\u3001-\u3011\uff01-\uff1f]"

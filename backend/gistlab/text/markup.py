@@ -27,16 +27,19 @@ _BLOCK_TAG = re.compile(
     "address|article|blockquote|body|caption|center|d[dlt]|details|div|figure|form|h[1-6r]|header|li|main"
     "|[ou]l|p|pre|section|summary|table|t[dr]"
 )
+_PROGRAM = re.compile(r"\blanguage-(?!te?xt|plain|markdown|md|none)")
 _NOTE_LINK = re.compile(r"\[\d+\]|[↩¶#]\ufe0e?")
-_UNSEEN = re.compile(r"display:none|visibility:(hidden|collapse)|text-decoration[\w-]*:[^;]*line-through")
+_UNSEEN = re.compile(r"display:none|text-decoration(-line)?:[^;]*line-through")
+_INVISIBLE = re.compile("visibility:(hidden|collapse)")
 _POSITION = re.compile(r"vertical-align:(sup|sub)")
 _FONT = re.compile(r"(?<![\w-])font-family:['\"]?([\w-]*)")
 # Word processors export each look as a class. One that hides may be for print alone, and so is not taken.
 _CLASS_RULE = re.compile(r"(?<![^}])(?:span)?\.([\w-]+)\{([^{}]*)")
-_LOOK = re.compile(r"(?:text-decoration[\w-]*|vertical-align|(?<![\w-])font-family):[^;]*")
-_FORMULA_PICTURE = re.compile(r"math|latex|equation|formula")
+_LOOK = re.compile(r"(?:text-decoration(?:-line)?|vertical-align|(?<![\w-])font-family):[^;]*")
+_FORMULA_PICTURE = re.compile(r"\b(?:math|latex|equation|formula)\b")
 _CALLOUT = re.compile(
-    r"\W*(?:\[!\w+\]|(?:note|warning|tip|important|caution|tl;dr|update) ?:)", re.IGNORECASE
+    r"\W*(?:\[!\w+\]|(?:note|warning|tip|important|caution|tl;dr|update|summary|key \w+) ?[:\n])",
+    re.IGNORECASE,
 )
 # Marks in the flattened text. They are control characters, which are blanked in the source.
 _BREAK, _LINE, _LINK, _END_LINK = "\x01", "\x02", "\x03", "\x04"
@@ -70,7 +73,7 @@ def read_html(data: bytes) -> str:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W\d_⁰¹²³⁴-⁹]+", "", text)
+    return re.sub(r"[\W\d_⁰¹²³⁴-⁹]+", "", text.replace(UNREAD, ""))
 
 
 def parse_page(html: str) -> Any:
@@ -89,7 +92,7 @@ def parse_page(html: str) -> Any:
     for element in list(page.iterdescendants()):
         own = "".join(element.get("style", "").lower().split())
         style = ";".join([*(looks.get(name, "") for name in element.get("class", "").split()), own])
-        if _is_furniture(element) or (_UNSEEN.search(style) and element.tag != "body"):  # a script shows that
+        if _is_furniture(element) or _is_unseen(element, style):
             element.clear(keep_tail=True)
         elif element.tag in ("span", "font"):
             _restyle(element, style)
@@ -105,8 +108,15 @@ def _is_furniture(element: Any) -> bool:
     return (
         bool(_FURNITURE_TAG.fullmatch(element.tag))
         or (element.tag != "body" and any(map(_FURNITURE_NAME.fullmatch, names)))
+        or (element.tag == "pre" and any(_PROGRAM.search(code.get("class", "")) for code in element))
         or element.get("hidden", "until-found") != "until-found"  # which is only folded away
     )
+
+
+def _is_unseen(element: Any, style: str) -> bool:
+    """A body, or an invisible wrapper of paragraphs, only waits for a script to show it."""
+    invisible = _INVISIBLE.search(style) and element.find(".//p") is None
+    return bool(invisible or _UNSEEN.search(style)) and element.tag != "body"
 
 
 def _restyle(element: Any, style: str) -> None:

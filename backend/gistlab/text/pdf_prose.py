@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from gistlab.errors import InputError
 from gistlab.text.abstract import LABEL
 from gistlab.text.hyphens import unwrap
 from gistlab.text.lists import BULLET, ITEM_NUMBER
@@ -16,6 +17,7 @@ _CAPTION = re.compile(
     r"(Fig(ure|\.)|Table|Chart|Exhibit) ?[A-Z]?[\dIVX][\d.-]*( ?[.:|]| ?[–—] ?[A-Z]| [A-Z]|$)"
 )
 _CONTENTS_ENTRY = re.compile(r"(\. ?){4,} ?(\d+|[ivx]+)$")
+_PLAIN_ENDING = re.compile(r"\b[a-z]+ \w{3,}\.(?!\S)")  # of a sentence, and not of "Acme Inc."
 _CUT_SHORT = re.compile(r"(,|-|\b(a|an|the|of|in|on|to|by|for|from|with|and|or|that|as|at))$")
 
 
@@ -34,6 +36,14 @@ class Block:
         return self.lines[-1]
 
     @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def in_table(self) -> bool:
+        return 2 * sum(line.in_table for line in self.lines) >= len(self.lines)
+
+    @property
     def indent(self) -> float:
         return min(line.left - line.column.left for line in self.lines[:2])
 
@@ -48,11 +58,21 @@ class Block:
 def find_paragraphs(pages: list[list[Piece]]) -> list[Paragraph]:
     body = body_size(pages)
     lines = [line for line in find_lines(pages, body) if line.text]
-    by_page = groupby(_blocks(lines, body), lambda block: block.first.column.page)
+    _check_tables(blocks := _blocks(lines, body))
+    by_page = groupby(blocks, lambda block: block.first.column.page)
     blocks = [block for _, page in by_page for block in _without_furniture(list(page), body)]
     blocks = _rejoin(blocks, body)
     texts = unwrap(["\n".join(line.text for line in block.lines) for block in blocks])
     return [Paragraph(text, indent=block.indent) for text, block in zip(texts, blocks, strict=True)]
+
+
+def _check_tables(blocks: list[Block]) -> None:
+    """A row's cells run together on each line, so tables are left out, and the rest may be only a title."""
+    endings = Counter(block.in_table for block in blocks for _ in _PLAIN_ENDING.finditer(block.text))
+    if endings[True] > max(3, 2 * endings[False]):
+        raise InputError(
+            "most of its sentences are in tables, so use its Word or HTML file, or paste the text."
+        )
 
 
 def _same_size(a: float, b: float, tolerance: float = 0.06) -> bool:
@@ -124,8 +144,8 @@ def _without_furniture(page: list[Block], body: float) -> Iterator[Block]:
         return
     in_notes = False
     for block in page:
-        text = " ".join(line.text for line in block.lines)
-        if block in entries or 2 * sum(line.in_table for line in block.lines) >= len(block.lines):
+        text = block.text
+        if block in entries or block.in_table:
             continue
         if block in main or LABEL.match(text):
             in_notes = False

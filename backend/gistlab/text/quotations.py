@@ -14,19 +14,17 @@ from gistlab.text.words import count_words
 
 QUOTE = "> "
 
-# In the middle of a paragraph, "> 50 years" is a comparison that happens to open a line.
+# ">50%" is a comparison, and so is a single ">" that happens to open a line in the middle of a sentence.
 _MARKED = re.compile(
-    r"^>(?:(?:(?<=\n\n>)|(?<=\n\r\n>)|(?<=:\n>)|(?<=\A>))(?= )|(?=.*\n>)|(?! *[=\d.$£€−-]))"
-    r".*(?:\n(?:\s*\n)?>.*)*",
-    re.MULTILINE,
+    r"^>(?![=\d.$£€−-])(?:(?<![\w,]\n>)(?<![\w,][ \r]\n>)|(?=.*\n>)).*(?:\n(?:\s*\n)?>.*)*", re.MULTILINE
 )
 _MARKS = re.compile(r"^>(?: ?>)*", re.MULTILINE)
 _INDENTED = re.compile(r"^([^\s>].*:)\r?\n((?:\s*\n(?: {4}|\t)[^\S\n]*+\S.*+)+)(?!\n.*\S)", re.MULTILINE)
+# The second group are also an author's words ("member states must:"), except straight before the colon.
 _REPORTING = re.compile(
-    r"\b(?:said|says?|wr[oi]tes?|told|stat(?:e[sd]|ement)|claim\w*|alleg\w+|argue[sd]|assert\w+|declare[sd]"
-    r"|explain(?:s|ed)|noted|observe[sd]|replie[sd]|testifie[sd]|puts? it|reads?|quot\w+|words|according to"
-    r"|posted|tweeted)\b[^.]*:\s*$",
-    re.IGNORECASE,
+    r"\b(?<![Ww]e )(?<!\bI )(?:(?:said|says|wrote|writes|told|claimed|allege[sd]|argue[sd]|asserted|declared"
+    r"|stated|replied|testified|puts? it|quot(?:e|ed|ing)|[Aa]ccording to|[Ii]n a statement|tweeted)\b[^.]*"
+    r"|states|claims?|asserts|declares|explain(?:s|ed)|noted|observe[sd]|reads?|posted):\s*$"
 )
 _IN_MARKS = re.compile(r'["“]?([^"“”]*)["”]?')
 

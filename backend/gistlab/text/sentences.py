@@ -25,10 +25,14 @@ _PRECEDING_ABBREVIATION = re.compile(rf"(?:^|[\s(\[]){_ABBREVIATION} ?$")
 _TOKENIZED_STOP = re.compile(r"(?<= )[.?!](?=\s|$)(?!\s+[,;)\]?*.])|[.?!](?=[^\S\n]*\n)|\n\s*\n")
 _BEFORE_LOWER_CASE = re.compile(r"<n>|(?:(?<=[a-z]{4}\.)|(?<=[a-z]{4} \.)|(?<=\) \.))(?<!approx\.) (?=[a-z])")
 # nupunkt learned its abbreviations from legal text, and takes plain words such as "shade." for some.
-_MISSED_STOP = re.compile(
+_WHOLE_WORD = (
     rf"(?<![\w.])(?!(?:{_ABBREVIATION}|suppl?|incl|excl|dept|govt|chap|para|viz|esp|var|cv|pv|ex|ed)\.)"
-    r"(?:[a-z]{2,}\.|\w+\.(?=\s+(?:The|We|This|These|In|However|It|But)[\s,]))(\s+)(?=[A-Z])"
 )
+_MISSED_STOP = re.compile(
+    rf"{_WHOLE_WORD}(?:[a-z]{{2,}}\.|\w+\.(?=\s+(?:The|We|This|These|In|However|It|But)[\s,]))(\s+)(?=[A-Z])"
+)
+# Nor does it stop before a number. With a last fragment left on it, a sentence would pass for a heading.
+_STOP_BEFORE_FRAGMENT = re.compile(rf"{_WHOLE_WORD}[a-z]{{3,}}\.(\s+)(?=\d)")
 _INNER_STOP = re.compile(r"\.\s+\w")  # quick to search for, and most sentences have none
 _SPECIES_INITIAL = re.compile(r"\b[A-Z]\.$")
 # In other languages: an ordinal, an initial or a common abbreviation, or any stop before a small letter.
@@ -108,6 +112,9 @@ def _prose_spans(text: str) -> list[Span]:
         for stop in missed.finditer(text, start, end) if _INNER_STOP.search(text, start, end) else ():
             spans.append((start, stop.start(1)))
             start = stop.end()
+        if not is_finished(text[start:end]) and (last := _STOP_BEFORE_FRAGMENT.search(text, start, end)):
+            spans.append((start, last.start(1)))
+            start = last.end()
         spans.append((start, end))
     return spans
 

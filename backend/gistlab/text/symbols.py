@@ -5,11 +5,13 @@ import re
 _NOTE_MARK = re.compile(r"[\[(]?[\d*∗†‡§¶][\d*∗†‡§¶,–\s-]*[\])]?|\[[\w ]+\]|,")
 _WHOLE_NUMBER = re.compile(r"[-−–+]?\d+")
 _ENDING = re.compile(r"st|nd|rd|th|[eè](?:re?|me)?s?|re|d[eo]|ste|[oaºª°]s?|TM|SM|\W+", re.IGNORECASE)
-_NUMBER = r"(?<![\w.,])(?<![^\W\d]-)(?:\d{1,3}|\d+\.\d+)|(?<=\d[xX])10|(?<=\b[xX])10"  # no year or "COVID-19"
+_NUMBER = r"(?<![\w.,$£€])(?<![^\W\d]-)(?:\d{1,3}|\d+\.\d+)"  # no year, price or "COVID-19"
+_TEN = r"(?:(?<![\w.,])|(?<=\d[xX.])|(?<=\b[xX]))10"
 _VARIABLE = r"(?<![^\W\d])(?<!['’])[^\W\d]"
-_UNIT = r"(?<![^\W\d])(?:[kdcmnµμ]m|ft|mi|yd|sec|[Cc]hi|sin|cos)|\d ?in|[/=] ?[a-z]{2,3}"
-_BASE = re.compile(rf"(?:{_NUMBER}|{_VARIABLE}|{_UNIT}|\([^()]*[+−*=][^()]*\))$")
-_TERM = re.compile(rf"(?:{_NUMBER}|(?=[a-z]){_VARIABLE})$")
+_UNIT = r"(?<![^\W\d])(?:[kdcmnµμ]m|ft|mi|yd|sec|[Cc]hi|sin|cos)|[\d/] ?in|= ?[a-z]{2,3}"
+_BASE = re.compile(rf"(?:(?<![\w.,])(?<![^\W\d]-)\d|{_TEN}|{_VARIABLE})$")
+_SQUARED_OR_CUBED = re.compile(rf"(?:{_NUMBER}|{_UNIT}|\([^()=]*[+−*][^()=]*\))$")
+_TERM = re.compile(rf"(?:{_NUMBER}|{_TEN}|(?=[a-z]){_VARIABLE})$")
 _BEFORE_ISOTOPE = re.compile(r"(?:^|[\s(\[/-])$")
 _REACH = 24  # characters of a base
 _SPACED_MARK = re.compile(r" ([⁰¹²³⁴-⁹]+)(?![\w/⁄])")
@@ -35,13 +37,18 @@ def superscript(before: str, raised: str) -> str:
     """Raised text after `before`: m² keeps its exponent, 21st its ending, and a note's mark goes."""
     mark, before = raised.strip(), before[-_REACH:]
     if _WHOLE_NUMBER.fullmatch(mark) and (
-        not mark.isdigit() or _BASE.search(before) or _BEFORE_ISOTOPE.search(before)
+        not mark.isdigit() or _is_exponent(before, mark) or _BEFORE_ISOTOPE.search(before)
     ):
         return raised.translate(_RAISED)
     if _NOTE_MARK.fullmatch(mark):
         return raised.replace(mark, "")
     is_power = mark and _TERM.search(before) and not _ENDING.fullmatch(mark)
     return raised.replace(mark, power(mark)) if is_power else raised
+
+
+def _is_exponent(before: str, number: str) -> bool:
+    squared_or_cubed = number in ("2", "3", "²", "³") and _SQUARED_OR_CUBED.search(before)
+    return bool(squared_or_cubed or _BASE.search(before))
 
 
 def subscript(before: str, lowered: str) -> str:
@@ -62,6 +69,8 @@ def grouped(term: str) -> str:
 
 def without_spaced_marks(text: str) -> str:
     """A raised number that stands by itself is a note's mark, or an exponent that strayed from its base."""
-    return _SPACED_MARK.sub(
-        lambda mark: mark[1] if _BASE.search(text[max(0, mark.start() - _REACH) : mark.start()]) else "", text
-    )
+
+    def settle(mark: re.Match[str]) -> str:
+        return mark[1] * _is_exponent(text[max(0, mark.start() - _REACH) : mark.start()], mark[1])
+
+    return _SPACED_MARK.sub(settle, text)

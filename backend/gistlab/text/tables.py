@@ -10,7 +10,8 @@ from gistlab.text.words import count_words
 _LAYOUT_CELL_WORDS = 100
 _LABEL_WORDS = 10
 _DISOWNING = re.compile(
-    r"\b(?:myths?|misconceptions?|rumou?rs?|fiction|false|claims?|allegations?|quot(?:es?|ations?))\W*$",
+    r"(?:\b(?:myths?|misconceptions?|rumou?rs?|allegations?|quot(?:es?|ations?))"
+    r"|^(?:the |false )?(?:fiction|false|claims?))\W*$",  # and not "Insurance claims"
     re.IGNORECASE,
 )
 
@@ -24,7 +25,7 @@ class Cell(NamedTuple):
 def judge_cells(
     rows: list[list[Any]], text: Callable[[Any], str], has_header: bool
 ) -> Iterator[tuple[Any, Cell]]:
-    texts = [[" ".join(text(cell).split()) for cell in row] for row in rows]
+    texts = [[_opening(text(cell)) for cell in row] for row in rows]
     boxed = has_header or all(count_words(cell) < _LAYOUT_CELL_WORDS for row in texts for cell in row)
     heads = dict(enumerate(texts[0] if texts and all(map(_is_label, texts[0])) else []))
     for row, written in zip(rows, texts, strict=True):
@@ -33,6 +34,11 @@ def judge_cells(
             quoted = any(map(_DISOWNING.search, (label, heads.get(column, ""))))
             shown = boxed and column and any(map(str.isalpha, label))
             yield cell, Cell(boxed, quoted, f"{label}: " if shown else "")
+
+
+def _opening(cell: str) -> str:
+    """Enough to judge it by. A cell may hold the rest of the page, as when its table is left unclosed."""
+    return " ".join(cell.split(maxsplit=_LAYOUT_CELL_WORDS)[:_LAYOUT_CELL_WORDS])
 
 
 def _is_label(cell: str) -> bool:

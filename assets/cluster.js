@@ -22,10 +22,10 @@ class ClusterExplorer extends Explorer {
     this.$(".glossary").after(make("div", { class: "disputes" }));
     this.$(".disputes").onpointerover = this.$(".summary").onpointerover;
     this.$(".disputes").addEventListener("focusin", this.$(".summary").onpointerover);
-    root.addEventListener("click", ({ target }) => {
+    root.addEventListener("click", ({ target, detail }) => {
       const { rule, remove, view } = target.dataset;
       if (rule) this.send.setTriggerValue("action", { kind: "choose", rule });
-      if (remove) this.send.setTriggerValue("action", { kind: "remove", document: Number(remove) });
+      if (remove && detail < 2) this.send.setTriggerValue("action", { kind: "remove", document: remove });
       if (!view) return;
       this.view = view;
       this.drawAll();
@@ -35,7 +35,7 @@ class ClusterExplorer extends Explorer {
 
   update(component) {
     const { data } = component, moved = this.data?.selection !== data.selection;
-    this.view ??= data.view;
+    if (!this.view || this.travelled) this.view = data.view;
     this.$(".explorer").classList.toggle("alone", data.alone);
     this.$("[data-rule=oracle]").hidden = data.estimated;
     super.update(component);
@@ -46,7 +46,10 @@ class ClusterExplorer extends Explorer {
   get setting() { return "main"; }
   get line() { return this.lines.find(({ name }) => name === this.guidance) ?? this.documentOf({ document: this.data.guidance - 1 }); }
   get origin() { return this.originOf(this.line); }
-  get made() { return `${this.origin}. Main document: ${this.line.name}, ${this.line.label}.`; }
+  get made() {
+    const weight = this.data.weight === null ? "" : `, counting ${Math.round(100 * this.data.weight)}%`;
+    return `${this.origin}. Main document: ${this.line.name}, ${this.line.label}${weight}.`;
+  }
 
   originOf(line) { return line.origins[this.data.budgets[this.stop]] ?? line.origins.other; }
   documentOf({ document }) { return this.data.guidances[document]; }
@@ -74,8 +77,8 @@ class ClusterExplorer extends Explorer {
       make("span", { class: "quiet facts" }, document.facts, make("small")),
     );
     card.disabled = !document.usable;
-    const remove = make("button", { "data-remove": document.name, "aria-label": `Remove document ${document.name}` }, "×");
-    return make("div", { class: "card", style: colourOf(document) }, card, ...(this.data.removable ? [remove] : []));
+    const remove = make("button", { "data-remove": document.id, "aria-label": `Remove document ${document.name}` }, "×");
+    return make("div", { class: "card", style: colourOf(document) }, card, ...(document.id ? [remove] : []));
   }
 
   drawText() {
@@ -91,6 +94,7 @@ class ClusterExplorer extends Explorer {
     const all = this.view === "all", chosenByRule = this.guidance === this.data.guidance && this.data.rule;
     this.$(".panes").hidden = all;
     this.$(".columns").hidden = !all;
+    this.$(all ? ".columns" : ".summary").before(this.$(".notes"));
     for (const button of this.$(".views").children) button.setAttribute("aria-pressed", (button.dataset.view === "all") === all);
     for (const button of this.$(".rules").children) button.setAttribute("aria-pressed", button.dataset.rule === chosenByRule);
     super.drawAll();
@@ -141,7 +145,7 @@ class ClusterExplorer extends Explorer {
       "button", { "data-sentence": statement.sentence }, badge(this.documentOf(statement)), statement.figure,
     ))));
     const heading = [make("span", { class: "title" }, "Figures that seem to disagree"),
-      make("span", { class: "quiet" }, "The summary keeps the main document's. Point at one to read its sentence.")];
+      make("span", { class: "quiet" }, "Unless you pin another, the summary keeps the main document's. Point at one to read its sentence.")];
     this.$(".disputes").replaceChildren(...(rows.length ? [...heading, make("ul", {}, ...rows)] : []));
   }
 }

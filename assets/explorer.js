@@ -27,19 +27,18 @@ class Explorer {
       this.drawAll();
     };
     new ResizeObserver(() => this.data && this.drawAll()).observe(this.$(".plot"));
+    addEventListener("popstate", () => (this.travelled = performance.now())); // Back or Forward: the address leads
   }
 
   update({ data, setStateValue, setTriggerValue }) {
     const before = this.data;
     this.data = data;
     this.send = { setStateValue, setTriggerValue };
-    if (before?.document !== data.document) {
-      this.drawSource();
-      this.budget = data.budget;
-    }
-    if (before?.selection !== data.selection) {
+    if (before?.document !== data.document) this.drawSource();
+    if (before?.document !== data.document || this.travelled) this.budget = data.budget;
+    if (before?.selection !== data.selection || this.travelled) {
       this.guidance = data.guidance;
-      this.reported = {};
+      this.reported = { visit: this.travelled };
     }
     this.$(".chips").replaceChildren(...data.guidances.map((guidance) => this.drawChip(guidance)));
     for (const mark of ["pinned", "banned"]) {
@@ -80,11 +79,13 @@ class Explorer {
   }
 
   report(settings = { budget: this.budget }) {
+    this.travelled = undefined;
     this.reported = { ...this.reported, ...settings, selection: this.data.selection };
     this.send.setStateValue("settings", this.reported);
   }
 
   moveTo(stop) {
+    this.travelled = undefined;
     this.budget = this.data.budgets[stop] ?? this.budget;
     this.drawChoice();
   }
@@ -124,7 +125,7 @@ class Explorer {
     source.onpointerover = (event) => this.light(sentenceOf(event), false);
     summary.onclick = (event) => {
       const { kind, text } = event.target.dataset;
-      if (kind) act({ kind, text, sentence: Number(sentenceOf(event)) });
+      if (kind && event.detail < 2) act({ kind, text, sentence: Number(sentenceOf(event)) });
     };
     source.onclick = (event) => {
       const sentence = Number(sentenceOf(event));
@@ -143,7 +144,9 @@ class Explorer {
       setTimeout(() => (target.textContent = "Copy"), 1500);
     };
     this.$(".download").onclick = () => {
-      const made = `${this.made} Budget: ${this.data.budgets[this.stop]} words.`;
+      const { pinned, banned, budgets } = this.data;
+      const marks = pinned.length || banned.length ? ` Sentences pinned: ${pinned.length}; banned: ${banned.length}.` : "";
+      const made = `${this.made} Budget: ${budgets[this.stop]} words.${marks}`;
       const text = this.exported("\n", [made, ...this.notes]) + "\n";
       const href = URL.createObjectURL(new Blob([text], { type: "text/plain;charset=utf-8" }));
       make("a", { href, download: "summary.txt" }).click();

@@ -34,6 +34,7 @@ def steering_inputs(given: Given) -> tuple[str, str, float]:
     own = st.text_area(
         "Your words",
         key="own",
+        persist_state="session",
         height=68,
         max_chars=GUIDE_CHARACTERS,
         placeholder="Keywords, or a text to steer by",
@@ -100,7 +101,7 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
     check_visitor(given.text)
     options = for_language(options, given.text)
     reading = remember("reading", given.text, lambda: Reading(given.text))
-    marks = remember("marks", reading, Marks)
+    marks = Marks.of("marks", reading)
     advised: set[str] = remember("advised", reading, set)  # the advisors that were asked about this document
     if reads(chosen_guidance()) == "advisor":
         advised.add(advisor)
@@ -110,9 +111,7 @@ def workbench(given: Given, status: DeltaGenerator) -> None:
         advice = live_advice(given.text, advisor if advisor in advised else None)
     paper = options.paper and (bool(views) or options.model == NO_MODEL)
     analysis = remember("analysis", (reading, views, paper), lambda: Analysis(reading, views, paper))
-    wishes = Wishes(
-        Texts(own or None, advice, reference or None), weight, tuple(marks.pinned), frozenset(marks.banned)
-    )
+    wishes = Wishes(Texts(own or None, advice, reference or None), weight, marks.pinned, marks.banned)
     if views:
         method = "FactorSum as published" if paper else "FactorSum"
         origin = f"{method}, with {len(views)} view{'s' * (len(views) > 1)} by {options.model}"

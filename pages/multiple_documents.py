@@ -41,7 +41,7 @@ def settings_inputs(documents: Documents) -> tuple[ClusterOptions, str]:
         bind="query-params", disabled=method == "3m",
         help="It first fills this share of the budget. At 0% all count alike; at 100% it stands alone.",
     )  # fmt: skip
-    reference = reference_input(documents.texts, documents.reference, "The curve and the oracle read it.")
+    reference = reference_input(documents.event, documents.reference, "The curve and the oracle read it.")
     model = ""
     with st.expander("Expert settings"):
         if is_researcher():
@@ -85,7 +85,7 @@ def workbench(documents: Documents, status: DeltaGenerator) -> None:
         options, reference = settings_inputs(documents)
     check_visitor(*documents.texts)
     reading = remember("cluster", documents.texts, lambda: ClusterReading(documents.texts))
-    cluster, marks = reading.cluster, remember("cluster marks", reading, Marks)
+    cluster, marks = reading.cluster, Marks.of("cluster marks", reading)
     options = for_language(options, cluster)
     main, options = remember(
         "main", (reading, options, reference), lambda: main_document(reading, options, reference)

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pypdfium2
 import pytest
 from experiments import clusters, csv_rows, dataset, documents, json_lines, run_on
 from faults import die_after_writing
@@ -300,3 +301,11 @@ def test_a_run_in_the_first_format_still_opens(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps(newer))
     with pytest.raises(InputError, match="a newer version"):
         Run(tmp_path)
+
+
+def test_the_plot_counts_the_documents_that_its_scores_rest_on(command, tmp_path):
+    records = documents(3)
+    del records[0]["reference"]
+    command("evaluate", dataset(tmp_path, records), "--system", "lead", "--out", out := tmp_path / "out")
+    with pypdfium2.PdfDocument(out / "plot.pdf") as plot:
+        assert ": 2 documents" in plot[0].get_textpage().get_text_range()

@@ -2,7 +2,7 @@ import re
 import socket
 
 import pytest
-from conftest import until
+from conftest import SAMPLES, until
 from playwright.sync_api import expect
 from running_app import server
 
@@ -82,6 +82,34 @@ def test_budget_and_guidance_survive_a_reload(draft, article):
     expect_summary(draft, article, 733, model="none", guidance="consensus")
     draft.locator(".slider").press("ArrowLeft")
     expect(draft.locator(".length")).to_contain_text("of 720 words")
+
+
+def test_going_back_restores_the_budget_and_guidance_of_the_address(draft, article):
+    for _ in range(2):  # the same choice counts again afterwards
+        draft.get_by_role("button", name="Lead").click()
+        expect(draft).to_have_url(re.compile("guidance=lead"))
+        draft.get_by_label("Exact word budget").fill("90")
+        draft.keyboard.press("Enter")
+        expect(draft).to_have_url(re.compile("budget=90"))
+        draft.go_back()
+        expect_summary(draft, article, 200, model="none", guidance="lead")
+        draft.go_back()
+        expect(draft.locator(".chips [aria-pressed=true]")).to_contain_text("Predicted")
+
+
+def test_an_upload_and_what_was_typed_outlast_a_look_at_something_else(draft):
+    draft.get_by_role("radio", name="Upload").click()
+    draft.locator("input[type=file]").set_input_files(SAMPLES / "salt-marsh.txt")
+    expect(draft.locator(".yardstick")).to_contain_text("estimate")
+    type_into(draft, "Reference", "The sea covers a field.")
+    expect(draft.locator(".yardstick")).to_contain_text("against the reference")
+    type_into(draft, "Your words", "tide")
+    expect(draft.locator("polyline")).to_have_count(6)
+    draft.get_by_role("radio", name="Paste").click()
+    expect(draft.locator(".explorer")).to_have_count(0)
+    draft.get_by_role("radio", name="Upload").click()
+    expect(draft.get_by_role("textbox", name="Reference")).to_have_value("The sea covers a field.")
+    expect(draft.get_by_role("textbox", name="Your words")).to_have_value("tide")
 
 
 def test_choosing_a_guidance_does_not_fix_the_budget(draft):

@@ -37,6 +37,9 @@ def test_a_click_on_a_card_moves_the_viewpoint_and_a_reload_keeps_it(page, app):
     expect(page.locator(".result .shares")).to_have_attribute("aria-label", re.compile(r"Document 3: \d+%"))
     page.get_by_role("button", name="Oracle").click()
     expect(page.locator(".notes")).to_contain_text("looking at the reference")
+    page.get_by_role("button", name="Side by side").click()
+    expect(page.locator(".column").first).to_be_visible()
+    expect(page.locator(".notes")).to_be_visible()
 
 
 def test_a_ban_reaches_the_summary_of_every_main_document(page, app):
@@ -82,6 +85,23 @@ def test_documents_are_uploaded_pasted_and_removed_and_their_text_stays_text(pag
     expect(page).to_have_url(re.compile("main=2"))
     page.get_by_label("Remove document 1").click()
     expect_summary(page, [FERRY[1], hostile, COOKIES], main=1)
+
+
+def test_a_removal_takes_the_card_that_was_clicked_and_keeps_the_reference(page, app):
+    page.goto(f"{app}&three_m=none&documents=Your+own")
+    page.locator("input[type=file]").set_input_files(FILES)
+    expect(page.locator(".card")).to_have_count(3)
+    (reference := page.get_by_role("textbox", name="Reference")).fill("A ferry burned.")
+    reference.blur()
+    expect(page.locator(".yardstick")).to_contain_text("against the reference")
+    second = page.get_by_label("Remove document 2").get_attribute("data-remove")
+    page.get_by_label("Remove document 1").dblclick(delay=200)
+    expect(page.locator(".card")).to_have_count(2)
+    # A click that was made before the cards were drawn anew.
+    late = "(cards, id) => { const x = cards.lastChild.lastChild; x.dataset.remove = id; x.click() }"
+    page.locator(".chips").evaluate(late, second)
+    expect(page.locator(".card .label")).to_have_text([FILES[2].name])
+    expect(reference).to_have_value("A ferry burned.")
 
 
 def test_the_trained_model_writes_live_and_shows_its_insides(page, app, backbone):

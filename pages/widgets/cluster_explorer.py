@@ -89,7 +89,7 @@ def cluster_explorer(showing: Showing) -> None:
             "view": "all" if side_by_side() else "one",
             "alone": alone,
             "paper": alone,  # which takes no pins
-            "removable": showing.documents.removable,
+            "weight": None if alone else showing.options.weight,
             "estimated": not showing.reference,
             "pinned": [] if alone else [candidate.sentence for candidate in marks.pinned],
             "banned": [] if alone else sorted(marks.banned),
@@ -104,8 +104,8 @@ def _act(showing: Showing, candidates: Sequence[Candidate]) -> None:
     action = st.session_state[_KEY]["action"] or {}
     if action.get("kind") == "choose":
         st.query_params["main"], st.session_state["draws"] = str(action.get("rule")), draws() + 1
-    elif action.get("kind") == "remove" and isinstance(action.get("document"), int):
-        remove_document(action["document"])
+    elif action.get("kind") == "remove":
+        remove_document(action.get("document"))
     elif showing.options.method_name != "3m":
         showing.marks.apply(action, candidates)
 
@@ -136,6 +136,7 @@ def _card(showing: Showing, number: int) -> dict[str, Any]:
     return {
         "name": str(number + 1),
         "label": showing.documents.names[number],
+        "id": showing.documents.ids[number] if showing.documents.ids else None,
         "facts": f"{count_words(member.text):,} words" + (f" · {flaw}" if flaw else ""),
         "usable": usable,
         "about": showing.main.reason if number == showing.main.document else "",
@@ -176,5 +177,5 @@ def _blend(
     showing: Showing, main: int, written: list[Candidate], budgets: list[int]
 ) -> tuple[list[Candidate], list[Point]]:
     marks, blend = showing.marks, Blend(showing.reading, main, written)
-    choose = blend.chooser(showing.options.weight, marks.pinned, frozenset(marks.banned))
+    choose = blend.chooser(showing.options.weight, marks.pinned, marks.banned)
     return blend.pool.candidates, blend.curve(choose, showing.reference, budgets)

@@ -1,5 +1,6 @@
 """Where several documents come from: the sample, or files and pasted texts that are added one by one."""
 
+import secrets
 from dataclasses import dataclass
 from functools import cache
 
@@ -19,7 +20,12 @@ class Documents:
     names: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()
     reference: str = ""
-    removable: bool = True
+    ids: tuple[str, ...] = ()  # of the user's own, by which they are removed: places shift between clicks
+
+    @property
+    def event(self) -> object:
+        """What the documents are about. It stays the same while the user adds and removes their own."""
+        return st.session_state["own event"] if self.ids else self.texts
 
 
 def cluster_input() -> Documents:
@@ -47,18 +53,22 @@ def cluster_input() -> Documents:
         show_problem(problem)
     if _own():
         st.button("Remove all", type="tertiary", on_click=_remove_all)
-    return Documents(*map(tuple, zip(*_own(), strict=True)))  # type: ignore[arg-type]
+    own = _own().values()
+    return Documents(tuple(name for name, _ in own), tuple(text for _, text in own), ids=tuple(_own()))
 
 
 def open_documents(texts: tuple[str, ...], reference: str, **query: str) -> None:
     """From another page. The user's own documents here are kept."""
-    st.session_state[_OPENED] = Documents(tuple(map(_title, texts)), texts, reference, False)
+    st.session_state[_OPENED] = Documents(tuple(map(_title, texts)), texts, reference)
     st.switch_page("pages/multiple_documents.py", query_params={"documents": "Run", **query})
 
 
-def remove_document(number: int) -> None:
+def remove_document(id: object) -> None:
     """The main document stays the same one, unless it is the one removed."""
-    del _own()[number - 1 : number]
+    if not (isinstance(id, str) and id in _own()):
+        return
+    number = list(_own()).index(id) + 1
+    del _own()[id]
     main = st.query_params.get("main", "")
     if main == str(number):
         _forget_main()
@@ -66,8 +76,8 @@ def remove_document(number: int) -> None:
         st.query_params["main"] = str(int(main[:4]) - 1)
 
 
-def _own() -> list[tuple[str, str]]:
-    return st.session_state.setdefault("own documents", [])
+def _own() -> dict[str, tuple[str, str]]:
+    return st.session_state.setdefault("own documents", {})
 
 
 def _forget_main() -> None:
@@ -80,8 +90,11 @@ def _remove_all() -> None:
 
 
 def _add(name: str, text: str) -> None:
-    check_cluster([*(other for _, other in _own()), text])
-    _own().append((name, text))
+    check_cluster([*(other for _, other in _own().values()), text])
+    id = secrets.token_hex(8)
+    if not _own():
+        st.session_state["own event"] = id
+    _own()[id] = name, text
 
 
 def _add_files(uploader: str) -> None:
@@ -114,6 +127,4 @@ def _title(text: str) -> str:
 def _sample() -> Documents:
     folder = ASSETS / "samples"
     texts = tuple(map(read_file, sorted((folder / "cluster").glob("*.txt"))))
-    return Documents(
-        tuple(map(_title, texts)), texts, read_file(folder / "cluster.reference.txt").strip(), False
-    )
+    return Documents(tuple(map(_title, texts)), texts, read_file(folder / "cluster.reference.txt").strip())

@@ -47,9 +47,11 @@ def document_input() -> Given | None:
     if origin == "Paste":
         text = st.text_area("Your text", height=200, key="pasted", persist_state="session")
         return Given(text) if text else None
-    file = st.file_uploader(DOCUMENT_LABEL, type=list(READERS))
-    if file is None:
+    shown = st.file_uploader(DOCUMENT_LABEL, type=list(READERS), key="file", on_change=_keep_file)
+    if (file := st.session_state.get("kept file")) is None:
         return None
+    if shown is None:
+        st.text(file.name)
     given = remember("upload", file.file_id, lambda: Given(read_document(file.getvalue(), file.name)))
     st.download_button(
         "The text as read", given.text, f"{Path(file.name).stem}.read.txt", icon=":material/download:",
@@ -58,6 +60,11 @@ def document_input() -> Given | None:
         "What is grey there, such as the abstract and the references, is not summarized.",
     )  # fmt: skip
     return given
+
+
+def _keep_file() -> None:
+    """The uploader forgets its file whenever it is off the screen."""
+    st.session_state["kept file"] = st.session_state["file"]
 
 
 def open_document(given: Given, **query: str) -> None:
@@ -78,7 +85,7 @@ def reference_input(source: object, known: str, about: str, label: str = "Refere
     """Each source has a reference of its own, so a new one never keeps the last one's."""
     return st.text_area(
         label, known, key=f"reference {hash(source)}", height=100, max_chars=GUIDE_CHARACTERS,
-        placeholder="Paste a summary to see real ROUGE", help=about,
+        placeholder="Paste a summary to see real ROUGE", help=about, persist_state="session",
     ).strip()  # fmt: skip
 
 

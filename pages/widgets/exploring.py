@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -18,41 +18,46 @@ _SECONDS_TO_DRAW = 0.08  # a rerun at once would hold up the sending and drawing
 _T = TypeVar("_T")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Marks:
-    """What the user has done to one document."""
+    """What the user had done to one document as this run began. A run that is given up may still be going."""
 
-    pinned: list[Candidate] = field(default_factory=list)
-    banned: set[int] = field(default_factory=set)
-    just_changed: bool = False
+    latest: list["Marks"] = field(compare=False, repr=False)  # holds the next run's
+    pinned: tuple[Candidate, ...] = ()
+    banned: frozenset[int] = frozenset()
+    just_changed: bool = field(default=False, compare=False)
+
+    @classmethod
+    def of(cls, slot: str, reading: object) -> "Marks":
+        latest: list[Marks] = remember(slot, reading, list)
+        marks = latest[0] if latest else cls(latest)
+        latest[:] = [replace(marks, just_changed=False)]
+        return marks
 
     def apply(self, action: dict[str, Any], candidates: Sequence[Candidate]) -> None:
-        self.just_changed = True
-        kind, sentence = action.get("kind"), action.get("sentence")
+        kind, sentence, old = action.get("kind"), action.get("sentence"), self.latest[0]
         matches = [c for c in candidates if c.sentence == sentence and action.get("text") in (None, c.text)]
-        was_pinned = any(c.sentence == sentence for c in self.pinned)
-        self.pinned = [c for c in self.pinned if c.sentence != sentence and kind != "reset"]
+        pinned, banned = tuple(c for c in old.pinned if c.sentence != sentence), old.banned
         if kind == "reset":
-            self.banned.clear()
+            pinned, banned = (), frozenset()
         elif kind == "ban" and matches:
-            self.banned ^= {matches[0].sentence}
-        elif kind == "pin" and matches and not was_pinned:
-            self.banned.discard(matches[0].sentence)
-            self.pinned.append(matches[0])
+            banned ^= {matches[0].sentence}
+        elif kind == "pin" and matches and pinned == old.pinned:
+            pinned, banned = (*pinned, matches[0]), banned - {matches[0].sentence}
+        self.latest[0] = Marks(self.latest, pinned, banned, just_changed=True)
 
     def line(self, slot: str, key: object, compute: Callable[[], _T], selected: bool) -> _T:
         """As `remember`, for these marks. After a click, lines not `selected` wait for `catch_up`."""
-        kept: dict[object, _T] = remember(slot, key, dict)
-        marks = tuple(self.pinned), frozenset(self.banned)
-        if marks not in kept and (selected or not kept or not self.just_changed):
-            kept.clear()
-            kept[marks] = compute()
-        return next(iter(kept.values()))
+        kept: list[tuple[Marks, _T]] = remember(slot, key, list)
+        for marks, line in kept[:]:
+            if marks == self or (self.just_changed and not selected):
+                return line
+        kept[:] = [(self, line := compute())]
+        return line
 
     def catch_up(self) -> None:
         """For the end of a page."""
         if self.just_changed:
-            self.just_changed = False
             time.sleep(_SECONDS_TO_DRAW)
             st.rerun()
 

@@ -9,8 +9,10 @@ import pandas as pd
 
 from gistlab.experiments.curves import Line, axis_label, is_one_column, lines
 from gistlab.experiments.plan import label
+from gistlab.experiments.statistics import with_reference
 from gistlab.experiments.store import Run
 from gistlab.experiments.tables import DAGGER
+from gistlab.metrics.traits import TRAITS
 
 _DASHES = ("-", "--", ":", "-.")
 _MARKERS = "os^D"
@@ -50,7 +52,8 @@ def pictures(
         if not in_rows:
             figure.legend(handles, [line.name for line in drawn], loc="outside right center", frameon=False)
         unfair = f"\n{DAGGER}" if any(cell.uses_reference for cell in plan.cells) else ""
-        figure.suptitle(f"{plan.name}: {len(run.scored):,} documents, 95% intervals{unfair}", fontsize=9)
+        documents = len(run.scored) if set(measures) <= set(TRAITS) else with_reference(run)
+        figure.suptitle(f"{plan.name}: {documents:,} documents, 95% intervals{unfair}", fontsize=9)
         ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)  # or each file would be laid out again, and drawn twice
         files = [io.BytesIO() for _ in formats]

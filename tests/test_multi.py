@@ -7,7 +7,7 @@ import pytest
 from clusters import FERRY, FILES, REFERENCE
 
 from gistlab import summarize_cluster
-from gistlab.engine.model import load_model
+from gistlab.engine.model import Model
 from gistlab.metrics.support import supports
 from gistlab.settings import DEFAULT_MODEL
 from gistlab.three_m.cluster import Cluster
@@ -86,9 +86,10 @@ def test_the_trained_model_writes_around_the_main_document(backbone, main):
 
 
 def test_the_trained_model_itself_copies_names_with_their_capitals_and_depends_on_the_minor_documents(
-    backbone,
+    backbone, monkeypatch
 ):
-    model, trained = load_model(DEFAULT_MODEL), Trained.open(SHIPPED)
+    monkeypatch.setenv("GISTLAB_PRECISION", "fp32")  # in int8 or bf16, rounding moves the gate as much
+    model, trained = Model(DEFAULT_MODEL), Trained.open(SHIPPED)
 
     def written(*minors):
         task = Task(0, 70, [0, 1, 2, 3], trained.design, paper=False)  # the same passage each time
@@ -97,7 +98,9 @@ def test_the_trained_model_itself_copies_names_with_their_capitals_and_depends_o
 
     words = written(FERRY[0], FERRY[2])
     assert " ".join(word for word, _ in words) in FERRY[1]
-    assert max(abs(a[1] - b[1]) for a, b in zip(words, written(), strict=True)) > 1e-3
+    p_gen = [1 - copied for _, copied in words]
+    assert [1 - copied for _, copied in written(FERRY[2], FERRY[0])] == pytest.approx(p_gen, rel=1e-3)
+    assert [1 - copied for _, copied in written()] != pytest.approx(p_gen, rel=0.02)
 
 
 def test_as_published_the_text_is_the_models_own_and_ends_with_a_sentence(backbone):

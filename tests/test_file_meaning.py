@@ -370,3 +370,9 @@ def test_a_pdf_whose_prose_is_in_a_table_is_refused_but_not_one_with_such_a_tabl
         read(pdf([line(OPENING, 100), *rows]), "pdf")
     prose = " ".join([VERDICT] * 3)
     assert read(pdf(rows, lines(prose, 100)), "pdf") == prose
+
+
+def test_a_page_with_decomposed_accents_keeps_its_first_and_last_paragraphs():
+    texts = ["The cafe\u0301 in the old town was flooded.", "The council met.", "Rene\u0301 led the repairs."]
+    page = "".join(f"<p>{text}</p>" for text in texts)
+    assert read_document(f"<html><body>{page}</body></html>".encode(), "a.html").split("\n\n") == texts

@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -73,7 +74,8 @@ def read_html(data: bytes) -> str:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W\d_⁰¹²³⁴-⁹]+", "", text.replace(UNREAD, ""))
+    composed = unicodedata.normalize("NFC", text.replace(UNREAD, ""))  # as trafilatura's text is
+    return re.sub(r"[\W\d_⁰¹²³⁴-⁹]+", "", composed)
 
 
 def parse_page(html: str) -> Any:

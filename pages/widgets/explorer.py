@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from gistlab.factorsum.analysis import Analysis, Wishes
-from gistlab.factorsum.curves import Point, budget_grid, curves
+from gistlab.factorsum.curves import Point, budget_grid, curve
 from gistlab.factorsum.guidance import GUIDANCES, MISSING
 from gistlab.factorsum.options import MAX_BUDGET
 from gistlab.factorsum.summary import USES_REFERENCE, starting_budget
@@ -40,12 +40,14 @@ def explorer(analysis: Analysis, wishes: Wishes, marks: Marks, origin: str, note
     source = remember("source", document, lambda: _source(document))
     lines: dict[str, list[Point]] = {}
     for name in GUIDANCES:
-        lines |= marks.line(
+        points = marks.line(
             f"guidance {name}",
             (analysis, wishes.texts, wishes.weight, budgets),
-            partial(curves, analysis, wishes, budgets, [name]),
+            partial(curve, analysis, wishes, budgets, name),
             selected=name == chosen_guidance() or not (chosen_guidance() or lines),
         )
+        if points:
+            lines[name] = points
     data = remember(
         "lines", (analysis, wishes, lines), lambda: _drawn(analysis, wishes, lines, source["glossary"])
     )

@@ -1,8 +1,7 @@
 """Every guidance's summary at every budget, all scored by one yardstick."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,23 +37,23 @@ def budget_grid(source_words: int, including: int) -> list[int]:
     return sorted({*range(max(_SMALLEST, step), largest + 1, step), including})
 
 
-def curves(
-    analysis: Analysis, wishes: Wishes, budgets: Sequence[int], names: Iterable[str] = GUIDANCES
-) -> dict[str, list[Point]]:
+def curves(analysis: Analysis, wishes: Wishes, budgets: Sequence[int]) -> dict[str, list[Point]]:
     """A line for each guidance whose text is known."""
-    choosers = {name: choose for name in names if (choose := analysis.chooser(GUIDANCES[name], wishes))}
-    if not choosers:
-        return {}
+    return {name: points for name in GUIDANCES if (points := curve(analysis, wishes, budgets, name))}
+
+
+def curve(analysis: Analysis, wishes: Wishes, budgets: Sequence[int], guidance: str) -> list[Point]:
+    """Empty if the guidance's text is not known."""
+    if not (choose := analysis.chooser(GUIDANCES[guidance], wishes)):
+        return []
     keys, predicted = analysis.source.keys, analysis.reading.predicted
     score = yardstick(analysis.pool, wishes.texts.reference, keys, predicted, TYPICAL_LENGTH)
-    return dict(zip(choosers, lines(choosers.values(), score, budgets), strict=True))
+    return line(choose, score, budgets)
 
 
-def lines(choosers: Iterable[Chooser], score: Yardstick, budgets: Sequence[int]) -> list[list[Point]]:
-    choices = [[tuple(choose(budget)) for budget in budgets] for choose in choosers]
-    distinct = list(set(chain(*choices)))
-    points = {c: Point(c, *scores) for c, scores in zip(distinct, score(distinct).tolist(), strict=True)}
-    return [[points[chosen] for chosen in line] for line in choices]
+def line(choose: Chooser, score: Yardstick, budgets: Sequence[int]) -> list[Point]:
+    choices = [tuple(choose(budget)) for budget in budgets]
+    return [Point(chosen, *scores) for chosen, scores in zip(choices, score(choices).tolist(), strict=True)]
 
 
 def yardstick(pool: Pool, reference: str | None, keys: Keys, predicted: Floats, length: int) -> Yardstick:

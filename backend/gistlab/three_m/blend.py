@@ -7,7 +7,7 @@ import numpy as np
 
 from gistlab.factorsum.candidates import Candidate
 from gistlab.factorsum.combiner import Chooser, Favour, ceiling_chooser
-from gistlab.factorsum.curves import Point, lines, yardstick
+from gistlab.factorsum.curves import Point, line, yardstick
 from gistlab.factorsum.features import Floats
 from gistlab.factorsum.guidance import raised
 from gistlab.text.ngrams import is_bigram, is_functional
@@ -57,7 +57,7 @@ class Blend:
         """The summary at each budget."""
         keys, predicted = self.reading.cluster.source.keys, self.reading.predicted
         score = yardstick(self.pool, reference, keys, predicted, FOR_CLUSTERS.length)
-        return lines([choose], score, budgets)[0]
+        return line(choose, score, budgets)
 
     @cached_property
     def _worth(self) -> Floats:

@@ -93,8 +93,8 @@ def _system_inputs(name: str, preset: Preset, data: Survey) -> dict[str, Any]:
         help="".join(f"- `{base}`: {system.about}\n" for base, system in SYSTEMS.items())
         + "\nSettings follow a colon. You can type your own, such as `seq2seq:google/pegasus-pubmed`.",
     )  # fmt: skip
-    if free and (others := [key for key in data.summaries if key not in (*systems, *data.outputs)]):
-        st.text(f"Left out, as too few records have a summary there: {', '.join(others)}. Add any above.")
+    for note in data.left_out(systems) if free else ():
+        st.text(note)
     budgets = st.text_input(
         "Budgets, in words", _BUDGETS if free else "", key=f"budgets {name}", persist_state="session",
         placeholder="The default", help="Such as `100, 200`, or `50:400:50` for every 50 from 50 to 400.",

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -40,6 +40,11 @@ class Survey:
         """The names under which nearly every record has a summary."""
         least = _NEARLY_ALL * (self.records - self.bad)
         return [name for name, count in self.summaries.items() if count >= least]
+
+    def left_out(self, systems: Collection[str]) -> Iterator[str]:
+        """A note on the summaries that are neither among the `outputs` nor asked for, if there are any."""
+        if names := ", ".join(name for name in self.summaries if name not in (*systems, *self.outputs)):
+            yield f"Left out, as too few records have a summary there: {names}. Name one to add it."
 
 
 def is_file(name: str) -> bool:

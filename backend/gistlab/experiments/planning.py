@@ -133,8 +133,8 @@ def _notes(systems: dict[str, Named | None], data: Survey, preset: Preset, fitte
             yield from (note for note in named.notes() if note != USES_REFERENCE)  # the dagger says that
         elif name in SYSTEMS:
             yield f"{name} is the dataset's own summaries, and not gistlab's system of that name."
-    if preset.with_outputs and (others := [name for name in data.summaries if name not in systems]):
-        yield f"Left out, as too few records have a summary there: {', '.join(others)}. Name one to add it."
+    if preset.with_outputs:
+        yield from data.left_out(systems)
     if preset.correction != "never" and not fitted:
         yield "There was no validation file, so budgets were not corrected."
     if not data.references:
